@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from sbc_lab.memwalker.experiments.comparison import compare_reading
     from sbc_lab.memwalker.questions.read import read_questions
     from sbc_lab.memwalker.questions.who import write_who_questions
+    from sbc_lab.memwalker.readers.extractive import ExtractiveReader
     from sbc_lab.memwalker.readers.lexical import LexicalReader
     from sbc_lab.memwalker.readers.llm import LLMReader
     from sbc_lab.memwalker.tree.memory_tree import MemoryTree
@@ -31,13 +32,14 @@ if TYPE_CHECKING:
     from sbc_lab.text.tokenizer import Tokenizer
     from sbc_lab.widgets import explore
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 __all__ = [
     "SBC",
     "Corpus",
     "Dictionary",
     "Document",
+    "ExtractiveReader",
     "InputError",
     "LLMReader",
     "LabError",

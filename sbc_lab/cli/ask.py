@@ -13,7 +13,8 @@ from sbc_lab.common.errors import InputError
 
 if TYPE_CHECKING:
     from sbc_lab.memwalker.readers.base import Reader
-    from sbc_lab.memwalker.walk.result import Passage, Walk
+    from sbc_lab.memwalker.search.passage import Passage
+    from sbc_lab.memwalker.walk.result import Walk
 
 KEY_VARIABLE = "SBC_LAB_API_KEY"  # an argument would show in the list of processes
 
@@ -42,12 +43,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--window", metavar="N", type=int, help="the reader's window, in tokens")
     parser.add_argument(
+        "--extractive",
+        action="store_true",
+        help="read with a question-answering encoder: the usual one, or the one that --model names",
+    )
+    parser.add_argument(
+        "--encoder", metavar="NAME", help="a model to search by meaning, or 'none' for words alone"
+    )
+    parser.add_argument(
         "--reranker", metavar="NAME", help="a cross-encoder that reorders the best leads"
     )
     parser.add_argument("--json", action="store_true", help="print the whole walk as JSON")
 
 
 def run(args: argparse.Namespace) -> None:
+    from sbc_lab.llm.encoder import DEFAULT_ENCODER
     from sbc_lab.memwalker.readers.lexical import LexicalReader
     from sbc_lab.memwalker.tree.memory_tree import MemoryTree
     from sbc_lab.memwalker.walker import MemWalker
@@ -66,8 +76,13 @@ def run(args: argparse.Namespace) -> None:
     saved = None if args.tree is None else MemoryTree.load(args.tree)
     # A guided walk leans little on summaries, so one question need not wait for a model's.
     summarizer = LexicalReader() if args.strategy == "guided" else None
+    encoder = {None: DEFAULT_ENCODER, "none": None}.get(args.encoder, args.encoder)
     walker = MemWalker(
-        _reader(args), strategy=args.strategy, summarizer=summarizer, reranker=args.reranker
+        _reader(args),
+        strategy=args.strategy,
+        summarizer=summarizer,
+        encoder=encoder,
+        reranker=args.reranker,
     )
     tree = walker.build(documents) if saved is None else saved
     walk = walker.ask(tree, args.question, within=args.within)
@@ -75,8 +90,12 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _reader(args: argparse.Namespace) -> Reader:
-    from sbc_lab import LexicalReader, LLMReader, LocalModel, ServerModel
+    from sbc_lab import ExtractiveReader, LexicalReader, LLMReader, LocalModel, ServerModel
 
+    if args.extractive:
+        if args.base_url is not None or args.window is not None:
+            raise InputError("--extractive reads on this machine, with no --base-url or --window")
+        return ExtractiveReader() if args.model is None else ExtractiveReader(args.model)
     if args.model is None:
         return LexicalReader() if args.window is None else LexicalReader(window=args.window)
     if args.base_url is None:
@@ -94,18 +113,17 @@ def _as_text(walk: Walk) -> str:
 
 
 def _as_json(walk: Walk) -> dict[str, object]:
-    own = ("question", "answer", "outcome", "strategy", "reader")
-    doubt = ("confidence", "weak", "missing", "rivals")
+    own = ("question", "answer", "outcome", "strategy", "reader", "search")
+    doubt = ("confidence", "weak", "missing", "absent", "rivals")
     return {name: getattr(walk, name) for name in own + doubt} | {
         "passages": list(map(_passage_json, walk.passages)),
         "leads": [
-            _passage_json(lead.passage) | {"score": lead.score, "via": lead.via}
-            for lead in walk.ranking
+            _passage_json(lead) | {"score": lead.score, "via": lead.via} for lead in walk.ranking
         ],
         "steps": list(map(asdict, walk.trail)),
     }
 
 
 def _passage_json(passage: Passage) -> dict[str, object]:
-    own = ("section", "page", "start", "end", "text", "header")
+    own = ("section", "page", "start", "end", "text", "header", "marked")
     return {"document": passage.document.name} | {name: getattr(passage, name) for name in own}

@@ -6,17 +6,17 @@ import numpy as np
 
 from sbc_lab.common.errors import InputError, brief, whole_number
 from sbc_lab.common.storage import StrPath
-from sbc_lab.llm.encoder import load_reranker
+from sbc_lab.llm.encoder import DEFAULT_ENCODER, default_encoder, load_reranker, load_search_encoder
 from sbc_lab.llm.hub import model_name
-from sbc_lab.memwalker.evidence.scores import Evidence
 from sbc_lab.memwalker.readers.base import Reader
 from sbc_lab.memwalker.readers.lexical import LexicalReader
+from sbc_lab.memwalker.search.meaning import TextEncoder
+from sbc_lab.memwalker.search.ranking import Ranking
 from sbc_lab.memwalker.tree.build import build_tree, tree_shape
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
-from sbc_lab.memwalker.walk.guided import GuidedNavigator
-from sbc_lab.memwalker.walk.navigation import Rules
-from sbc_lab.memwalker.walk.paper import PaperNavigator
 from sbc_lab.memwalker.walk.result import Step, Walk
+from sbc_lab.memwalker.walk.run import run_walk
+from sbc_lab.memwalker.walk.trail import Rules, Trail
 from sbc_lab.memwalker.walk.within import leaves_within
 from sbc_lab.text.sources import as_documents
 
@@ -28,7 +28,7 @@ def check_reader(reader: object, name: str) -> Reader:
     if not isinstance(reader, Reader):
         advice = "; wrap a model as lab.LLMReader(model)" if hasattr(reader, "complete") else ""
         raise InputError(
-            f"{name} must be a LexicalReader or an LLMReader, not {brief(reader)}{advice}"
+            f"{name} must be a LexicalReader, ExtractiveReader or LLMReader, not {brief(reader)}{advice}"
         )
     return reader
 
@@ -42,10 +42,13 @@ def check_switch(value: object, name: str) -> bool:
 class MemWalker:
     """Answers questions on texts far longer than the reader's window.
 
-    `strategy="paper"` lets the reader choose each branch from summaries alone. `"guided"` orders
-    the branches by the evidence below them and has the reader check each leaf. `summarizer` writes
-    the summaries in the reader's place. `reranker` is the name or folder of a cross-encoder, which
-    reorders the best leads.
+    `strategy="paper"` lets the reader choose each branch from summaries alone. `"guided"` searches
+    the text, and has the reader check the best passages. `summarizer` writes the summaries in the
+    reader's place.
+
+    `encoder` is the name or folder of the model by which the search compares meanings, or None for
+    words alone. The default is fetched on first use (23 MB); if that fails, the walk goes by words
+    and says so. `reranker` is the name or folder of a cross-encoder, which rescores the best leads.
     """
 
     def __init__(
@@ -56,6 +59,7 @@ class MemWalker:
         summarizer: Reader | None = None,
         working_memory: bool = True,
         max_steps: int | None = None,
+        encoder: StrPath | None = DEFAULT_ENCODER,
         reranker: StrPath | None = None,
     ) -> None:
         if strategy not in STRATEGIES:
@@ -65,6 +69,7 @@ class MemWalker:
         self.strategy = strategy
         self.working_memory = check_switch(working_memory, "working_memory")
         self.max_steps = None if max_steps is None else whole_number(max_steps, "max_steps")
+        self.encoder = None if encoder is None else model_name(encoder)
         self.reranker = None if reranker is None else model_name(reranker)
 
     def __repr__(self) -> str:
@@ -108,19 +113,27 @@ class MemWalker:
         if not isinstance(question, str) or not question.strip():
             raise InputError(f"the question must be some text, not {brief(question)}")
         leaves = None if within is None else leaves_within(tree, within)
-        scope = None if leaves is None else leaves[tree.index.layout.passage_of]
-        evidence = Evidence(tree.index, question.strip(), _check_options(options), scope=scope)
+        query = tree.index.query(question.strip(), _check_options(options))
+        self.reader.room(query)  # too long a question is refused before any search
         max_steps = self.max_steps or _DESCENTS * (tree.depth + 1)
-        rules = Rules(
-            working_memory=self.working_memory,
-            max_steps=max_steps,
-            guess=check_switch(guess, "guess"),
-            on_step=on_step,
-            rerank=load_reranker(self.reranker).score if self.reranker else None,
-            leaves=leaves,
-        )
-        navigator = GuidedNavigator if self.strategy == "guided" else PaperNavigator
-        return navigator(tree, self.reader, evidence, rules).run()
+        guess = check_switch(guess, "guess")
+        rules = Rules(self.strategy, self.working_memory, max_steps, guess, on_step, leaves)
+        encoder, rerank = self._load_encoder(), None
+        if self.reranker:
+            rerank = load_reranker(self.reranker).score
+        ranking = Ranking(tree.index, query, encoder=encoder, rerank=rerank, leaves=leaves)
+        return run_walk(Trail(tree, self.reader, ranking, rules), self._search(encoder, ranking))
+
+    def _load_encoder(self) -> TextEncoder | None:
+        if self.encoder == DEFAULT_ENCODER:
+            return default_encoder()
+        return None if self.encoder is None else load_search_encoder(self.encoder)
+
+    def _search(self, encoder: TextEncoder | None, ranking: Ranking) -> str:
+        if self.encoder is None or ranking.method == "meaning":
+            return "meaning and words" if self.encoder else "words alone"
+        cause = "does not know the text's language" if encoder else "could not be fetched"
+        return f"words alone, since the encoder {self.encoder} {cause}"
 
 
 def _check_options(options: Iterable[str] | None) -> tuple[str, ...]:

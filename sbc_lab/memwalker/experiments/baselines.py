@@ -11,17 +11,20 @@ from numpy.typing import NDArray
 
 from sbc_lab.common.errors import InputError
 from sbc_lab.llm.encoder import load_encoder, load_reranker
-from sbc_lab.memwalker.evidence.index import TermIndex
-from sbc_lab.memwalker.evidence.scores import Evidence
-from sbc_lab.memwalker.readers.base import Decision, Excerpt, Mode, Reader
-from sbc_lab.memwalker.walk.navigation import TRIES
+from sbc_lab.memwalker.readers.base import Decision, Mode, Reader
+from sbc_lab.memwalker.search.index import Index
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
+from sbc_lab.memwalker.search.terms import is_content
+from sbc_lab.memwalker.search.words import Floats, WordIndex
+from sbc_lab.memwalker.walk.trail import TRIES
 from sbc_lab.text.document import Document, titles_at
 from sbc_lab.text.segments import clip, segments
 from sbc_lab.text.sentences import Span
 
 RETRIEVERS = ("bm25", "bm25_reranked", "dense")
 BASELINES = ("keep_left", "keep_right", "recurrence", *RETRIEVERS, "no_context")
-_RERANKED = 30  # passages, as many as a guided walk reranks
+_RERANKED = 30  # passages
 _LONGEST_PASSAGE = 200  # tokens
 
 
@@ -72,8 +75,18 @@ class Passages:
         return cls(document, spans, record["sizes"], record["encoder"], vectors)
 
     @cached_property
-    def index(self) -> TermIndex:
-        return TermIndex([self.document], [(0, start, end) for start, end in self.spans])
+    def index(self) -> Index:
+        return Index([self.document], [(0, start, end) for start, end in self.spans])
+
+    @cached_property
+    def _words(self) -> WordIndex:
+        return WordIndex([self.text[start:end] for start, end in self.spans])
+
+    def bm25(self, query: Query) -> Floats:
+        """With the walk's own terms, of which an option's count half."""
+        shares = {s: w / query.idf[s] for s, w in query.weights.items() if is_content(s)}
+        parts = (share * self._words.bm25(stem) for stem, share in shares.items())
+        return sum(parts, np.zeros(len(self.spans)))
 
 
 @dataclass(frozen=True)
@@ -88,13 +101,13 @@ def read(
     kind: str,
     passages: Passages,
     reader: Reader,
-    evidence: Evidence,
+    query: Query,
     *,
     guess: bool,
     reranker: str | None,
 ) -> Reading:
     """Without `guess`, the reader may say that the text before it holds no answer."""
-    text, room = passages.text, reader.room(evidence.query)
+    text, room = passages.text, reader.room(query)
     decisions: list[Decision] = []
     notes = ""
     spans: list[Span] = []
@@ -103,38 +116,36 @@ def read(
     elif kind == "keep_right":
         spans = [(len(text) - len(clip(text, room, reader.count_tokens, keep_end=True)), len(text))]
     elif kind == "recurrence":
-        decisions, spans = _recur(text, reader, evidence, room)
+        decisions, spans = _recur(text, reader, query, room)
         notes = f"{decisions[-1].answer}\n\n" if decisions else ""
     elif kind in RETRIEVERS:
-        spans = _fill(passages, _ranked(passages, evidence, reranker), reader, room)
+        spans = _fill(passages, _ranked(passages, query, reranker), reader, room)
     context = notes + _joined(text, spans)
     mode: Mode = "force" if guess else "check"
     for attempt in range(TRIES):
-        decisions.append(reader.read(evidence.query, [Excerpt(context)], (), mode, attempt))
+        decisions.append(reader.read(query, [Passage.of_text(context)], (), mode, attempt))
         if decisions[-1].action != "unreadable":
             break
     return Reading(spans, decisions)
 
 
-def _recur(
-    text: str, reader: Reader, evidence: Evidence, room: int
-) -> tuple[list[Decision], list[Span]]:
+def _recur(text: str, reader: Reader, query: Query, room: int) -> tuple[list[Decision], list[Span]]:
     """Notes on the question are carried through the text, up to its last segment."""
     budget = max(1, min(reader.window // 8, room // 6))  # the paper's 500 tokens of 4,096
     size = min(reader.window * 5 // 8, room - 3 * budget)  # and its 2,500
     *earlier, last = segments(text, size, reader.counter(text, size))
     decisions, notes = [], ""
     for start, end in earlier:
-        decisions.append(reader.note(evidence.query, notes, text[start:end], budget))
+        decisions.append(reader.note(query, notes, text[start:end], budget))
         notes = decisions[-1].answer or ""
     return decisions, [last]
 
 
-def _ranked(passages: Passages, evidence: Evidence, reranker: str | None) -> list[int]:
+def _ranked(passages: Passages, query: Query, reranker: str | None) -> list[int]:
     """Every passage, the best first."""
-    question, options = evidence.query.text, evidence.query.options
+    question, options = query.text, query.options
     if passages.vectors is None or passages.encoder is None:
-        scores = evidence.bm25
+        scores = passages.bm25(query)
     else:
         vector = load_encoder(passages.encoder).query(" ".join([question, *options]))
         if len(vector) != passages.vectors.shape[1]:

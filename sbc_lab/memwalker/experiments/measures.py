@@ -10,9 +10,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sbc_lab.memwalker.evidence.terms import words
 from sbc_lab.memwalker.questions.question_set import Question
 from sbc_lab.memwalker.readers.locate import LETTER, exact
+from sbc_lab.memwalker.search.terms import words
 from sbc_lab.text.sentences import Span
 
 _RESAMPLES = 4000

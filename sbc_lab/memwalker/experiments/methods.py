@@ -12,12 +12,11 @@ from typing import Any
 
 from sbc_lab.common.errors import InputError, brief, whole_number
 from sbc_lab.llm.hub import model_name
-from sbc_lab.memwalker.evidence.scores import Evidence
 from sbc_lab.memwalker.experiments import baselines
 from sbc_lab.memwalker.experiments.baselines import BASELINES, Passages
-from sbc_lab.memwalker.query import Query
 from sbc_lab.memwalker.readers.base import Cost, Reader
 from sbc_lab.memwalker.readers.llm import LLMReader
+from sbc_lab.memwalker.search.query import Query
 from sbc_lab.memwalker.tree.build import build_tree, tree_shape
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.walk.record import walk_record
@@ -186,9 +185,9 @@ def _walk(method: Method, tree: MemoryTree, query: Query) -> Record:
 
 
 def _read(method: Method, passages: Passages, query: Query) -> Record:
-    evidence = Evidence(passages.index, query.text, query.options)
+    query = passages.index.query(query.text, query.options)
     reading = baselines.read(
-        method.kind, passages, method.reader, evidence, guess=method.guess, reranker=method.reranker
+        method.kind, passages, method.reader, query, guess=method.guess, reranker=method.reranker
     )
     last = reading.decisions[-1]
     declined = last.action == "back" and not method.guess

@@ -5,11 +5,12 @@ from typing import Any
 
 from sbc_lab.memwalker.experiments.measures import holds_all_evidence, holds_evidence, score_answer
 from sbc_lab.memwalker.experiments.methods import Method, Record
-from sbc_lab.memwalker.query import Query
 from sbc_lab.memwalker.questions.question_set import Question
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.walk.record import restore_walk
-from sbc_lab.memwalker.walk.result import Passage, Walk
+from sbc_lab.memwalker.walk.result import Walk
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise
 from typing import Literal, Self
 
-from sbc_lab.memwalker.query import Query
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
+from sbc_lab.memwalker.search.weights import log_odds
 from sbc_lab.text.segments import Count, clip
-from sbc_lab.text.sentences import units
 
-# How a text came before the reader: by a path of summaries, by evidence, or as its only chance.
+# How a text came before the reader: by a path of summaries, by a search, or as its only chance.
 Mode = Literal["explore", "check", "force"]
 
 
@@ -41,47 +41,11 @@ class Sizes:
 
 @dataclass(frozen=True)
 class Branch:
-    """A child on offer, with the guided walk's evidence if there is any."""
+    """A child on offer, with the score and marked sentence of its best lead if it has one."""
 
     summary: str
     score: float = 0.0
     sentence: str = ""
-
-
-@dataclass(frozen=True)
-class Highlight:
-    """A span of an excerpt that the evidence offers as the answer, or as a part of it.
-
-    `keywords` are those of the question that stand in or around it. `reranked` says that a
-    reranker chose it, so that it need have none.
-    """
-
-    start: int
-    end: int
-    role: Literal["best", "second", "context"]
-    keywords: tuple[str, ...] = ()
-    reranked: bool = False
-
-
-@dataclass(frozen=True)
-class Excerpt:
-    """A piece of a document to be read. `title` has its section's titles and its table's header."""
-
-    text: str
-    title: str = ""
-    highlights: tuple[Highlight, ...] = ()  # for a reader that extracts its answers
-
-
-@dataclass(frozen=True)
-class Quote:
-    """A span of characters in one of the excerpts that were read, which `excerpt` counts from 0."""
-
-    excerpt: int
-    start: int
-    end: int
-
-    def text(self, excerpts: Sequence[Excerpt]) -> str:
-        return excerpts[self.excerpt].text[self.start : self.end]
 
 
 @dataclass(frozen=True)
@@ -91,7 +55,8 @@ class Decision:
     action: Literal["descend", "back", "answer", "unreadable"]
     choice: int | None = None  # a position among the branches, or among the options
     answer: str | None = None
-    spans: tuple[Quote, ...] = ()  # where the answer stands, the best first
+    cited: tuple[Passage, ...] = ()  # where the answer stands, marked, the best first
+    quoted: float = 1.0  # the share of the answer's own words that the text has
     doubt: float | None = None  # the model's own probability that the text holds no answer
     look_for: str = ""  # with "back", what a capable model would search for next
     gives_up: bool = False  # with "back": no other text would help, and `reasoning` says why
@@ -106,10 +71,11 @@ class Reader(ABC):
     """`attempt` counts the unreadable replies so far, so that a retry can differ."""
 
     name: str
-    steer = False
-    small = False  # a small model, which checks a text well but finds its way badly
     parallel = 1
-    extractive = False  # it answers with whole sentences, and only by the question's words
+    extractive = False  # its answers and summaries are pieces of the text, and need no prompt
+    most_leads = 8  # that it is given at once
+    steer = False  # it chooses the branch where the best two leads are close
+    wanders = True  # when no lead is left, it goes on by the summaries
 
     @property
     @abstractmethod
@@ -158,30 +124,57 @@ class Reader(ABC):
     def read(
         self,
         query: Query,
-        excerpts: Sequence[Excerpt],
+        passages: Sequence[Passage],
         memory: Sequence[str],
         mode: Mode,
         attempt: int,
     ) -> Decision:
-        """Answer from excerpts that, `joined`, fit `room`. `memory` has the farthest first."""
+        """Answer from passages that, `joined`, fit `room`. `memory` has the farthest first.
+
+        Those that the search chose are marked and come first, in its order.
+        """
+
+    @abstractmethod
+    def confidence(self, decision: Decision, cited: float, best: float) -> float:
+        """The chance that its answer is right.
+
+        `cited` and `best` are the search's confidence in the passage that the answer came from,
+        and in the best that was read.
+        """
 
 
-def joined(excerpts: Sequence[Excerpt]) -> str:
-    """The excerpts as one text, each under its title."""
-    return "\n\n".join(f"{e.title}\n{e.text}" if e.title else e.text for e in excerpts)
+def answer_features(decision: Decision, cited: float, best: float) -> dict[str, float]:
+    """What the confidence of a reader with doubts of its own is fitted on."""
+    return {
+        "cited_passage": log_odds(cited),
+        "best_passage": log_odds(best),
+        "certainty": log_odds(1 - min(decision.doubt or 0.0, 1.0)),
+        "quoted": decision.quoted,
+    }
 
 
-def tidy(text: str) -> str:
-    """A text without its line wrapping. List items and table rows keep a line each."""
-    found = units(text)
-    lines = [" ".join(text[unit.start : unit.end].split()) for unit in found]
-    breaks = [
-        "\n"
-        if "\n" in text[before.end - 2 : before.end] and {before.kind, after.kind} != {"sentence"}
-        else " "
-        for before, after in pairwise(found)
-    ]
-    return "".join(map(str.__add__, lines, [*breaks, ""]))
+def merged(passages: Sequence[Passage]) -> list[Passage]:
+    """In reading order, with those that only white space parts made into one."""
+    found: list[Passage] = []
+    for passage in sorted(passages, key=lambda passage: (passage.leaf, passage.start)):
+        last = found[-1] if found and found[-1].document is passage.document else None
+        if (
+            last
+            and last.start <= passage.start
+            and not last.part(last.end, passage.start).text.strip()
+        ):
+            found[-1] = last.part(last.start, max(last.end, passage.end))
+        else:
+            found.append(passage)
+    return found
+
+
+def joined(passages: Sequence[Passage]) -> str:
+    """One text in reading order, each passage under those of its titles that it does not open with."""
+    return "\n\n".join(
+        "\n".join([*(t for t in p.titles if not p.text.startswith(t.split(" > ")[-1])), p.text])
+        for p in merged(passages)
+    )
 
 
 def recall(memory: Sequence[str], room: int, count: Count) -> str:

@@ -1,57 +1,50 @@
-"""A reader with no model: it matches words and extracts sentences."""
+"""A reader with no language model: its answers and summaries are pieces of the text."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from sbc_lab.common.errors import InputError, whole_number
-from sbc_lab.memwalker.evidence.answers import answer_parts
-from sbc_lab.memwalker.evidence.index import TermIndex
-from sbc_lab.memwalker.evidence.scores import Evidence, suffices
-from sbc_lab.memwalker.evidence.terms import cased_words, held_keywords, keywords
-from sbc_lab.memwalker.query import Query
 from sbc_lab.memwalker.readers import summaries
 from sbc_lab.memwalker.readers.base import (
     Branch,
     Cost,
     Decision,
-    Excerpt,
-    Highlight,
     Mode,
-    Quote,
     Reader,
     Sizes,
     joined,
     recall,
-    tidy,
 )
-from sbc_lab.memwalker.readers.locate import weight_in
 from sbc_lab.memwalker.readers.options import choose_option
-from sbc_lab.text.document import Document
-from sbc_lab.text.segments import Count, clip, count_words, trimmed
+from sbc_lab.memwalker.search.index import Index
+from sbc_lab.memwalker.search.layout import WORDS
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
+from sbc_lab.memwalker.search.ranking import Ranking
+from sbc_lab.memwalker.search.terms import cased_words, held_keywords, keywords
+from sbc_lab.text.segments import Count, clip, count_words
 
-_CONVINCING = 0.5  # the share of a question that a leaf needs when no evidence has vouched for it
+_CONVINCING = 1 / 2  # the share of the question that a text needs if the search did not choose it
+_SECOND_HOP = 1 / 5  # the share that a linked passage must add, to be part of the answer
 
 
 class LexicalReader(Reader):
-    """The embedded reader: deterministic, quick, and no language model.
+    """The default reader: deterministic, quick, and no language model.
 
-    Its summaries and answers are sentences of the text, chosen by the words that they share with
-    the passage or the question. Its token is a word, and it sees `window` of them at once.
+    It answers with the passage that the search put first. In any other text it goes by the words
+    that the text shares with the question. Its token is a word, and it sees `window` at once.
     """
 
     name = "lexical reader (no language model)"
-    extractive = True
+    extractive, wanders, most_leads = True, False, 4
 
     def __init__(self, *, window: int = 600) -> None:
         self._window = whole_number(window, "window", least=30)
 
     def __repr__(self) -> str:
-        return (
-            f"<LexicalReader: extracts sentences, {self.window} words at once; no language model>"
-        )
+        return f"<LexicalReader: quotes passages, {self.window} words at once; no language model>"
 
     @property
     def window(self) -> int:
@@ -80,9 +73,10 @@ class LexicalReader(Reader):
     def note(self, query: Query, notes: str, text: str, budget: int) -> Decision:
         """Its notes are the sentences that match best so far."""
         whole = f"{notes}\n\n{text}"
-        evidence, kept, room = _evidence_in(whole, query), [], budget
-        for unit in np.argsort(-evidence.unit_scores, kind="stable").tolist():
-            if room > 0 and weight_in(query, sentence := evidence.index.layout.text(unit)):
+        index, kept, room = Index.of_text(whole), [], budget
+        chances = Ranking(index, query).chances
+        for unit in np.argsort(-chances, kind="stable").tolist():
+            if room > 0 and query.weight_in(sentence := index.layout.texts[unit]):
                 kept.append((unit, clip(sentence.strip(), room, count_words)))
                 room -= count_words(kept[-1][1])
         notes = "\n\n".join(sentence for _, sentence in sorted(kept))
@@ -93,7 +87,7 @@ class LexicalReader(Reader):
     ) -> Decision:
         share = self.room(query) // len(branches)
         shown = [clip(branch.summary, share, count_words) for branch in branches]
-        best = max(range(len(shown)), key=lambda at: weight_in(query, shown[at]))
+        best = max(range(len(shown)), key=lambda at: query.weight_in(shown[at]))
         reasoning = "No summary has a word of the question, so the first is tried."
         held = held_keywords(cased_words(shown[best]))
         if found := [word for stem, word in keywords(_asked(query)).items() if stem in held]:
@@ -104,87 +98,78 @@ class LexicalReader(Reader):
     def read(
         self,
         query: Query,
-        excerpts: Sequence[Excerpt],
+        passages: Sequence[Passage],
         memory: Sequence[str],
         mode: Mode,
         attempt: int,
     ) -> Decision:
-        text = joined(excerpts)
+        text = joined(passages)
         recalled = recall(memory, self.room(query) - count_words(text), count_words)
-        if not any(excerpt.highlights for excerpt in excerpts):
-            excerpts = [_highlighted(excerpts[0], query, mode), *excerpts[1:]]
-        decision = _judge(query, excerpts, recalled, mode)
+        decision = self.quote(query, passages, recalled if mode == "explore" else "", mode)
         if query.options and (decision.action == "answer" or mode != "explore"):
-            decision = choose_option(query, excerpts, decision, force=mode == "force")
+            decision = choose_option(query, passages, decision, force=mode == "force")
         decision = replace(decision, memory=recalled, reply=decision.answer or "back")
         return _record(decision, query, f"{recalled}\n\n{text.strip()}".strip())
 
+    def confidence(self, decision: Decision, cited: float, best: float) -> float:
+        """That of one passage alone: a link does not make two cover a question between them."""
+        return cited
 
-def _judge(query: Query, excerpts: Sequence[Excerpt], recalled: str, mode: Mode) -> Decision:
-    """Answer with the highlights, if enough of the question stands around them."""
-    asked = keywords(query.text)
-    parts = {h.role: (n, h) for n, excerpt in enumerate(excerpts) for h in excerpt.highlights}
-    if "best" not in parts:
-        echoed = asked.keys() & held_keywords(cased_words(joined(excerpts)))
-        why = "Only a heading, or another question, has words of the question."
-        return Decision(
-            "back", reasoning=why if echoed else "The passage has no word of the question."
-        )
+    def quote(
+        self, query: Query, passages: Sequence[Passage], recalled: str, mode: Mode
+    ) -> Decision:
+        """The part of the passages that answers, or else a refusal."""
+        first = passages[0]
+        if first.mark:
+            return quoting(_with_second_hop(query, passages), _has(query, first))
+        found = _held(query, joined([first]))
+        is_enough = query.share({*found, *_held(query, recalled)}) >= _CONVINCING
+        is_enough = bool(found) and (is_enough or (mode == "check" and len(found) > 1))
+        if (is_enough or mode == "force") and (best := best_part(query, first)):
+            return quoting([best], _has(query, first))
+        return Decision("back", reasoning=_has(query, first))
 
-    def weight(stems: Sequence[str]) -> float:
-        return math.fsum(query.weights.get(stem, 1.0) for stem in stems)
 
-    held = {stem for _, highlight in parts.values() for stem in highlight.keywords}
-    remembered = held_keywords(cased_words(recalled)) if mode == "explore" else set()
-    found = [stem for stem in asked if stem in held]
-    known = [stem for stem in asked if stem in held or stem in remembered]
-    whole = weight(list(asked))
-    share = weight(known) / whole if whole else 0.0
-    reasoning = "The passage has no word of the question."
-    if found:
-        reasoning = (
-            f"The passage has: {', '.join(asked[stem] for stem in found)}. That is {share:.0%} of "
-            f"the question's weight{', with working memory' if known != found else ''}."
-        )
-    enough = suffices(query, found, touched=mode == "check") and (
-        mode == "check" or share >= _CONVINCING
+def quoting(cited: Sequence[Passage], reasoning: str) -> Decision:
+    answer = " ".join(passage.readable() for passage in cited)
+    return Decision("answer", answer=answer, cited=tuple(cited), reasoning=reasoning)
+
+
+def best_part(query: Query, passage: Passage) -> Passage | None:
+    """The first lead of a search by words within one text; else its opening, if it has one."""
+    index = Index.of_text(passage.text)
+    opening = [index.layout.passage(units, units[:1]) for units in index.layout.passages[:1]]
+    best = next((lead for lead, _ in Ranking(index, query).choices()), None) or next(
+        iter(opening), None
     )
-    if not (enough or mode == "force" or parts["best"][1].reranked):
-        return Decision("back", reasoning=reasoning)
-    quotes = {role: Quote(n, part.start, part.end) for role, (n, part) in parts.items()}
-    spans = tuple(quotes[role] for role in ("best", "second", "context") if role in quotes)
-    answer = " ".join(tidy(quote.text(excerpts)) for quote in spans[: 1 + ("second" in quotes)])
-    return Decision("answer", answer=answer, spans=spans, reasoning=reasoning)
+    if best is None or best.mark is None:
+        return None
+    titles = (*passage.titles[: 1 if best.titles else None], *best.titles)
+    moved = passage.with_mark(*best.mark).part(passage.start + best.start, passage.start + best.end)
+    return replace(moved, titles=tuple(dict.fromkeys(titles)))
 
 
-def _evidence_in(text: str, query: Query) -> Evidence:
-    """The evidence of a text on its own, with the weights that its terms have in the whole."""
-    index = TermIndex([Document("", text, sections=())], [(0, 0, len(text))])
-    return Evidence(index, query.text, query.options, weights=query.weights)
+def _with_second_hop(query: Query, passages: Sequence[Passage]) -> list[Passage]:
+    """The first passage, and the marked sentence of one that it links to and that completes it."""
+    first, second = passages[0], next(iter(passages[1:]), None)
+    if second and second.via and second.mark:
+        added = set(_held(query, second.marked)) - set(_held(query, joined([first])))
+        fits = count_words(f"{first.text} {second.marked}") <= WORDS
+        if fits and query.share(added) >= _SECOND_HOP:
+            return [first, second.part(*second.mark)]
+    return [first]
 
 
-def _highlighted(excerpt: Excerpt, query: Query, mode: Mode) -> Excerpt:
-    """An excerpt that came with no highlights, with the best that it has under its title."""
-    if not excerpt.text.strip():
-        return excerpt
-    head = (
-        f"{excerpt.title}\n" + ("" if excerpt.title.endswith("|") else "\n")
-        if excerpt.title
-        else ""
-    )
-    evidence = _evidence_in(text := head + excerpt.text, query)
-    units = evidence.index.layout.units
-    own = np.array([unit.end > len(head) for unit in units])
-    scores = np.where(own, evidence.unit_scores, -np.inf)
-    if scores.max() == -np.inf and mode != "force":
-        return excerpt
-    focus = int(scores.argmax() if scores.max() > -np.inf else own.argmax())
-    held, highlights = tuple(evidence.held_by(0, len(units) - 1)), []
-    for role, run in answer_parts(evidence, focus).items():
-        start, end = trimmed(text, max(units[run[0]].start, len(head)), units[run[-1]].end)
-        if start < end:
-            highlights.append(Highlight(start - len(head), end - len(head), role, held))
-    return replace(excerpt, highlights=tuple(highlights))
+def _held(query: Query, text: str) -> list[str]:
+    held = held_keywords(cased_words(text))
+    return [stem for stem in query.keywords if stem in held]
+
+
+def _has(query: Query, passage: Passage) -> str:
+    if not (found := _held(query, joined([passage]))):
+        return "The passage has no word of the question."
+    words = ", ".join(dict.fromkeys(query.keywords[stem] for stem in found))
+    return f"The passage has: {words}. That is {query.share(found):.0%} of the question's weight."
 
 
 def _asked(query: Query) -> str:

@@ -8,11 +8,12 @@ from sbc_lab.common.errors import InputError, brief
 from sbc_lab.common.storage import StrPath
 from sbc_lab.llm.cached_model import CachedModel
 from sbc_lab.llm.model import LanguageModel
-from sbc_lab.memwalker.query import Query
-from sbc_lab.memwalker.readers.base import Branch, Cost, Decision, Excerpt, Mode, Reader, Sizes
+from sbc_lab.memwalker.readers.base import Branch, Cost, Decision, Mode, Reader, Sizes
 from sbc_lab.memwalker.readers.parsed import ParsedReader
 from sbc_lab.memwalker.readers.prompted import PromptedReader
 from sbc_lab.memwalker.readers.scored import ScoredReader
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
 from sbc_lab.text.segments import Count
 
 
@@ -20,7 +21,7 @@ class LLMReader(Reader):
     """Reads with a `LocalModel`, a `ServerModel` or any `LanguageModel`.
 
     `reasoning` asks for reasons before each action. `steer` lets the model choose a guided walk's
-    branch where the evidence is close. Left as None, both are off for a small local model and on
+    branch where two leads are close. Left as None, both are off for a small local model and on
     for any other. `cache` is True, False or a folder.
     """
 
@@ -39,7 +40,6 @@ class LLMReader(Reader):
         self.model, self.name, self.parallel = model, self._cached.name, self._cached.parallel
         self.reasoning = not self._cached.small if reasoning is None else bool(reasoning)
         self.steer = not self._cached.small if steer is None else bool(steer)
-        self.small = bool(self._cached.small)
 
     def __repr__(self) -> str:
         return f"LLMReader({self.name!r}, reasoning={self.reasoning}, steer={self.steer})"
@@ -88,9 +88,12 @@ class LLMReader(Reader):
     def read(
         self,
         query: Query,
-        excerpts: Sequence[Excerpt],
+        passages: Sequence[Passage],
         memory: Sequence[str],
         mode: Mode,
         attempt: int,
     ) -> Decision:
-        return self._reader.read(query, excerpts, memory, mode, attempt)
+        return self._reader.read(query, passages, memory, mode, attempt)
+
+    def confidence(self, decision: Decision, cited: float, best: float) -> float:
+        return self._reader.confidence(decision, cited, best)

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from sbc_lab.memwalker.evidence.terms import cased_words, held_keywords
-from sbc_lab.memwalker.query import Query
-from sbc_lab.memwalker.readers.base import Excerpt, Quote
+from sbc_lab.memwalker.readers.base import Decision, joined
+from sbc_lab.memwalker.search.english import VERDICTS
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
+from sbc_lab.memwalker.search.terms import content_terms
 from sbc_lab.text.segments import UNSPACED, around
+from sbc_lab.text.sentences import Span
 
 # What a small vocabulary loses or changes: spacing, and any character beyond ASCII.
 _LOST = r"[\s\x80-\U0010ffff]{0,3}?"
@@ -16,35 +20,47 @@ _PLACES = 50  # the most that are compared
 _LONGEST = 400  # characters; a longer answer is no quotation
 
 
-def locate(answer: str, excerpts: Sequence[Excerpt], query: Query) -> tuple[Quote, ...]:
-    """The answer's place; of several, the one whose sentence best matches the question."""
+def located(decision: Decision, passages: Sequence[Passage], query: Query) -> Decision:
+    """With the answer's place marked, or else with the share of its words that the text has.
+
+    An option or a "yes" need not stand in the text.
+    """
+    own = set(content_terms(decision.answer or "")) - VERDICTS
+    if decision.answer is None or query.options:
+        return decision
+    if found := locate(decision.answer, passages, query):
+        return replace(decision, cited=(found,))
+    held = own.intersection(content_terms(joined(passages)))
+    return replace(decision, quoted=len(held) / len(own) if own else 1.0)
+
+
+def locate(answer: str, passages: Sequence[Passage], query: Query) -> Passage | None:
+    """Of several places, the one whose sentence best matches the question.
+
+    A text that the search did not cut to size is narrowed to that sentence.
+    """
     answer = answer.strip()
     if not answer or len(answer) > _LONGEST:
-        return ()
+        return None
 
-    def match_of_sentence(quote: Quote) -> float:
-        text = excerpts[quote.excerpt].text
-        return weight_in(query, text[slice(*around(text, (quote.start, quote.end)))])
+    def sentence(passage: Passage, span: Span) -> Passage:
+        return passage.part(*(passage.start + edge for edge in around(passage.text, span)))
 
     for form in dict.fromkeys([answer, answer.rstrip(".") or answer]):
         before = f"(?<!{LETTER})" if re.match(LETTER, form[0]) else ""
         after = f"(?!{LETTER})" if re.match(LETTER, form[-1]) else ""
         mostly_ascii = sum(not character.isascii() for character in form) <= _FOREIGN
         for pattern in (exact(form), *[_with_losses(form)] * mostly_ascii):
-            quotes = [
-                Quote(number, *match.span())
-                for number, excerpt in enumerate(excerpts)
-                for match in re.finditer(before + pattern + after, excerpt.text, re.IGNORECASE)
+            places = [
+                (passage, match.span())
+                for passage in passages
+                for match in re.finditer(before + pattern + after, passage.text, re.IGNORECASE)
             ]
-            if quotes:
-                return (max(quotes[:_PLACES], key=match_of_sentence) if quotes[1:] else quotes[0],)
-    return ()
-
-
-def weight_in(query: Query, text: str) -> float:
-    """The weight of those terms of a question and its options that a text has."""
-    held = held_keywords(cased_words(text))
-    return sum(weight for stem, weight in query.weights.items() if stem in held)
+            if places:
+                best, span = max(places[:_PLACES], key=lambda p: query.weight_in(sentence(*p).text))
+                marked = best.with_mark(*span)
+                return marked if best.mark else sentence(marked, span)
+    return None
 
 
 def exact(answer: str) -> str:

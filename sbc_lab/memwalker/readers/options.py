@@ -10,10 +10,11 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise, takewhile
 
-from sbc_lab.memwalker.evidence.english import VERDICTS
-from sbc_lab.memwalker.evidence.terms import NOT, cased_words, is_name, keywords, term, terms
-from sbc_lab.memwalker.query import Query
-from sbc_lab.memwalker.readers.base import Decision, Excerpt, Quote
+from sbc_lab.memwalker.readers.base import Decision
+from sbc_lab.memwalker.search.english import VERDICTS
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
+from sbc_lab.memwalker.search.terms import NOT, cased_words, is_name, keywords, term, terms
 from sbc_lab.text.segments import trimmed
 from sbc_lab.text.sentences import units
 
@@ -30,23 +31,23 @@ class _Mention:
 
     option: int
     support: float
-    quote: Quote
+    place: Passage
     words: tuple[str, ...]
     near: tuple[str, ...]
 
 
 def choose_option(
-    query: Query, excerpts: Sequence[Excerpt], found: Decision, *, force: bool
+    query: Query, passages: Sequence[Passage], found: Decision, *, force: bool
 ) -> Decision:
     """`found` is what the reader made of the question alone."""
     own = _own_words(query)
     asked = {s: w for s, w in keywords(query.text).items() if not any(s in words for words in own)}
-    scans = [_Scan(query, asked, excerpt) for excerpt in excerpts]
+    scans = [_Scan(query, asked, passage) for passage in passages]
     mentions = [
         mention
-        for number, scan in enumerate(scans)
+        for scan in scans
         for option, words in enumerate(own)
-        for mention in scan.mentions(option, words, number)
+        for mention in scan.mentions(option, words)
         if mention.near or force
     ]
     if mentions:
@@ -54,7 +55,7 @@ def choose_option(
         answer = query.options[best.option]
         near = f", near {', '.join(best.near)}" if best.near else ""
         why = f"“{answer}” is best supported: the text has {', '.join(best.words)}{near}."
-        return Decision("answer", best.option, answer, (best.quote,), reasoning=why)
+        return Decision("answer", best.option, answer, (best.place,), reasoning=why)
     if force:
         why = "The text supports none of the options, so the first is taken."
         return replace(
@@ -63,7 +64,7 @@ def choose_option(
             choice=0,
             answer=query.options[0],
             reasoning=why,
-            spans=found.spans[:1],
+            cited=found.cited[:1],
         )
     if not any(own):
         why = (
@@ -87,32 +88,32 @@ def _own_words(query: Query) -> list[dict[str, str]]:
 
 
 class _Scan:
-    """The words of one excerpt, and where the question's keywords stand among them."""
+    """The words of one passage, and where the question's keywords stand among them."""
 
-    def __init__(self, query: Query, asked: dict[str, str], excerpt: Excerpt) -> None:
-        self.query, self.asked, self.excerpt = query, asked, excerpt
-        self.units = units(excerpt.text)
-        self.titled = asked.keys() & terms(excerpt.title)
-        self.sentences = [cased_words(excerpt.text[unit.start : unit.end]) for unit in self.units]
+    def __init__(self, query: Query, asked: dict[str, str], passage: Passage) -> None:
+        self.query, self.asked, self.passage = query, asked, passage
+        self.units = units(passage.text)
+        self.titled = asked.keys() & terms("\n".join(passage.titles))
+        self.sentences = [cased_words(passage.text[unit.start : unit.end]) for unit in self.units]
         self.offsets = [0, *accumulate(len(words) + _HALVING for words in self.sentences)]
         self.places: dict[str, list[int]] = {stem: [] for stem in asked}
         for words, offset in zip(self.sentences, self.offsets, strict=False):
             for at, stem in _places(words, asked).items():
                 self.places[stem].append(offset + at)
 
-    def mentions(self, option: int, own: dict[str, str], excerpt: int) -> Iterator[_Mention]:
+    def mentions(self, option: int, own: dict[str, str]) -> Iterator[_Mention]:
         for unit, words, offset in zip(self.units, self.sentences, self.offsets, strict=False):
             if not (hits := _places(words, own)) or unit.kind == "heading":
                 continue
             share = self._weight(set(hits.values())) / self._weight(own)
             support, at = max((self._support(words, at, offset, option), at) for at in hits)
-            if "?" in self.excerpt.text[unit.start : unit.end]:
+            if "?" in self.passage.text[unit.start : unit.end]:
                 support *= _ASKED
             near = self._nearness(offset + at)
             yield _Mention(
                 option,
                 share * support,
-                Quote(excerpt, *trimmed(self.excerpt.text, unit.start, unit.end)),
+                self.passage.with_mark(*trimmed(self.passage.text, unit.start, unit.end)),
                 tuple(dict.fromkeys(own[stem] for stem in hits.values())),
                 tuple(word for stem, word in self.asked.items() if near[stem] >= _NEAR),
             )

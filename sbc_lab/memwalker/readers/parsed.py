@@ -5,20 +5,21 @@ from dataclasses import replace
 
 from sbc_lab.common.errors import LabError, brief, warn
 from sbc_lab.llm.model import Filtered, Schema
-from sbc_lab.memwalker.query import Query
 from sbc_lab.memwalker.readers import prompts, replies
 from sbc_lab.memwalker.readers.base import (
     Branch,
     Cost,
     Decision,
-    Excerpt,
     Mode,
     Sizes,
     joined,
+    merged,
     recall,
 )
-from sbc_lab.memwalker.readers.locate import locate
+from sbc_lab.memwalker.readers.locate import located
 from sbc_lab.memwalker.readers.prompted import SLACK, PromptedReader
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
 from sbc_lab.text.segments import clip
 
 
@@ -90,13 +91,13 @@ class ParsedReader(PromptedReader):
     def read(
         self,
         query: Query,
-        excerpts: Sequence[Excerpt],
+        passages: Sequence[Passage],
         memory: Sequence[str],
         mode: Mode,
         attempt: int,
     ) -> Decision:
-        text = joined(excerpts)
-        several, length, recalled = len(excerpts) > 1, self.count_tokens(text), ""
+        text = joined(passages)
+        several, length, recalled = len(merged(passages)) > 1, self.count_tokens(text), ""
 
         def render(size: int) -> str:
             nonlocal recalled
@@ -109,11 +110,13 @@ class ParsedReader(PromptedReader):
             decision = replace(self._read_parsed(prompt, query, mode), memory=recalled)
         except Filtered as error:
             if recalled:  # which may quote another leaf, and be all that the filter minds
-                return self.read(query, excerpts, (), mode, attempt)
+                return self.read(query, passages, (), mode, attempt)
             return _withheld(prompt, error)
-        if decision.answer is None or query.options:
-            return decision
-        return replace(decision, spans=locate(decision.answer, excerpts, query))
+        return located(decision, passages, query)
+
+    def confidence(self, decision: Decision, cited: float, best: float) -> float:
+        """Not fitted, since such models differ too much. It is believed if it quotes the text."""
+        return (0.4 + 0.6 * decision.quoted) * (0.6 + 0.4 * max(cited, best))
 
     def _read_parsed(self, prompt: str, query: Query, mode: Mode) -> Decision:
         force, options = mode == "force", query.options

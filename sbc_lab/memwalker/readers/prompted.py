@@ -7,8 +7,8 @@ from string import ascii_uppercase as LETTERS
 from sbc_lab.common.errors import InputError
 from sbc_lab.llm.cached_model import CachedModel
 from sbc_lab.llm.model import Completion
-from sbc_lab.memwalker.query import Query
 from sbc_lab.memwalker.readers.base import Branch, Cost, Reader
+from sbc_lab.memwalker.search.query import Query
 from sbc_lab.text.segments import Count, clip, segments
 
 REFUSAL = "unanswerable"

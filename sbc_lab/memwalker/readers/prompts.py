@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from string import ascii_uppercase as LETTERS
 
 from sbc_lab.llm.model import Schema
-from sbc_lab.memwalker.query import Query
 from sbc_lab.memwalker.readers.base import Mode
 from sbc_lab.memwalker.readers.prompted import paragraphs, titled, with_options
+from sbc_lab.memwalker.search.query import Query
 
 ANSWER_SLOT, REASONING_SLOT = "as few words as will do", "a few sentences"
 LOOK_FOR_SLOT = "a name or phrase to look for next"

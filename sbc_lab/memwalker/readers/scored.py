@@ -10,18 +10,18 @@ from string import ascii_uppercase as LETTERS
 
 from sbc_lab.common.errors import InputError
 from sbc_lab.llm.model import Completion
-from sbc_lab.memwalker.query import Query
 from sbc_lab.memwalker.readers.base import (
     Branch,
     Cost,
     Decision,
-    Excerpt,
     Mode,
     Sizes,
+    answer_features,
     joined,
+    merged,
     recall,
 )
-from sbc_lab.memwalker.readers.locate import locate
+from sbc_lab.memwalker.readers.locate import located
 from sbc_lab.memwalker.readers.prompted import (
     REFUSAL,
     SLACK,
@@ -30,7 +30,10 @@ from sbc_lab.memwalker.readers.prompted import (
     titled,
     with_options,
 )
-from sbc_lab.text.segments import around, clip
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
+from sbc_lab.memwalker.search.weights import chance
+from sbc_lab.text.segments import clip
 
 _ANSWER, _THOUGHT = 32, 48  # tokens
 _THINK_FIRST = "Think it through in a sentence or two before you answer."
@@ -98,11 +101,9 @@ class ScoredReader(PromptedReader):
 
     def note(self, query: Query, notes: str, text: str, budget: int) -> Decision:
         """It cannot rewrite notes, but it can find an answer, whose sentence is then noted."""
-        read = self.read(query, [Excerpt(text)], (), "explore", 0)
+        read = self.read(query, [Passage.of_text(text)], (), "explore", 0)
         if read.action == "answer":
-            found = read.answer
-            for quote in read.spans:
-                found = text[slice(*around(text, (quote.start, quote.end)))]
+            found = read.cited[0].text if read.cited else read.answer
             notes = clip(f"{notes}\n\n{found}", 2 * budget, self.count_tokens, keep_end=True)
         return replace(read, action="answer", answer=notes.strip())
 
@@ -128,12 +129,13 @@ class ScoredReader(PromptedReader):
     def read(
         self,
         query: Query,
-        excerpts: Sequence[Excerpt],
+        passages: Sequence[Passage],
         memory: Sequence[str],
         mode: Mode,
         attempt: int,
     ) -> Decision:
-        text = joined(excerpts)
+        text = joined(passages)
+        memory = () if len(merged(passages)) > 1 else memory  # it is about one of the places only
         force, length, recalled = mode == "force", self.count_tokens(text), ""
 
         def render(size: int) -> str:
@@ -146,12 +148,13 @@ class ScoredReader(PromptedReader):
         most = min(self.room(query), length + self.sizes().summary)
         prompt = self._fit(render, most, self._limit())
         decision = replace(self._read_scored(prompt, query.options, force), memory=recalled)
-        if decision.answer is None or query.options:
-            return decision
-        spans = locate(decision.answer, excerpts, query)
-        if spans:  # its tokenizer may have dropped letters that the text has
-            decision = replace(decision, answer=" ".join(spans[0].text(excerpts).split()))
-        return replace(decision, spans=spans)
+        decision = located(decision, passages, query)
+        if decision.cited:  # its tokenizer may have dropped letters that the text has
+            return replace(decision, answer=" ".join(decision.cited[0].marked.split()))
+        return decision
+
+    def confidence(self, decision: Decision, cited: float, best: float) -> float:
+        return chance("sure_of_small_model", answer_features(decision, cited, best))
 
     def _read_scored(self, prompt: str, options: Sequence[str], force: bool) -> Decision:
         choice = None

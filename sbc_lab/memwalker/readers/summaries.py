@@ -15,11 +15,9 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
-from sbc_lab.memwalker.evidence.index import Floats, TermIndex
-from sbc_lab.memwalker.evidence.layout import Ints
-from sbc_lab.memwalker.evidence.terms import is_content
 from sbc_lab.memwalker.readers.base import Cost
-from sbc_lab.text.document import Document
+from sbc_lab.memwalker.search.index import Index
+from sbc_lab.memwalker.search.words import Floats, Ints
 from sbc_lab.text.segments import Count, clip
 
 _COVERED = 1 / 4  # what is left of a term's worth once a chosen sentence has it
@@ -43,7 +41,7 @@ def summarize(text: str, budget: int, count: Count) -> tuple[str, Cost]:
     """The summary of a text on its own, within `budget` as `count` measures it."""
     if not text.strip():
         return "", Cost()
-    index = TermIndex([Document("", text, sections=())], [(0, 0, len(text))])
+    index = Index.of_text(text)
     [summary], cost = summarize_tree(index, [count(text)], [], budget, count)
     return summary, cost
 
@@ -61,15 +59,15 @@ def levels(children: Sequence[Sequence[int]]) -> list[list[int]]:
 
 
 def summarize_tree(
-    index: TermIndex,
+    index: Index,
     tokens: Sequence[int],
     groups: Sequence[Sequence[int]],
     budget: int,
     count: Count,
 ) -> tuple[list[str], Cost]:
-    """A summary for each of the index's passages, of `tokens` each, then for each of `groups`.
+    """A summary for each of the index's leaves, of `tokens` each, then for each of `groups`.
 
-    A group holds a parent's children, and parents are numbered on from the passages.
+    A group holds a parent's children, and parents are numbered on from the leaves.
     """
     sentences = _Sentences(index, tokens)
     children: list[Sequence[int]] = [*[()] * len(tokens), *groups]
@@ -103,31 +101,28 @@ def summarize_tree(
 class _Sentences:
     """What the choice needs to know of each sentence of an index."""
 
-    def __init__(self, index: TermIndex, passage_tokens: Sequence[int]) -> None:
+    def __init__(self, index: Index, leaf_tokens: Sequence[int]) -> None:
         layout = index.layout
-        total, passages = len(layout.units), layout.passage_of
-        self.first = np.searchsorted(passages, np.arange(len(passage_tokens) + 1))  # by passage
-        self.texts = [
-            layout.documents[document].text[unit.start : unit.end].strip()
-            for document, unit in zip(layout.document_of.tolist(), layout.units, strict=True)
-        ]
-        self.words = index.lengths
+        total, leaves = len(layout.units), layout.leaf_of
+        self.first = np.searchsorted(leaves, np.arange(len(leaf_tokens) + 1))  # by leaf
+        self.texts = list(map(str.strip, layout.texts))
+        self.words = index.words.lengths
         self.grades = np.fromiter(map(_grade, self.texts, self.words.tolist()), np.intp, total)
-        named = layout.is_heading.astype(bool)
+        named = layout.is_heading
         self.grades[named] = np.minimum(self.grades[named], _FRAGMENT)
         starts = {(n, s.start) for n, d in enumerate(layout.documents) for s in d.sections}
         self.opens = np.zeros(total + 1, bool)
-        self.opens[self.first[:-1]] = [place[:2] in starts for place in index.passages]
+        self.opens[self.first[:-1]] = [place[:2] in starts for place in layout.leaves]
 
-        # A model may count over a network, so a passage's tokens are shared out by its words.
+        # A model may count over a network, so a leaf's tokens are shared out by its words.
         shares = np.maximum(self.words, 1)
-        per_word = np.asarray(passage_tokens) / np.maximum(np.bincount(passages, shares), 1)
-        self.tokens: Floats = shares * per_word[passages]
+        per_word = np.asarray(leaf_tokens) / np.maximum(np.bincount(leaves, shares), 1)
+        self.tokens: Floats = shares * per_word[leaves]
 
         # Each distinct pair of a term and a sentence that holds it, by term and then by sentence.
-        terms = index.terms[:-1].astype(np.int64)
-        content = np.array(list(map(is_content, index.stems)), bool)[terms]
-        keys = np.sort(terms[content] * total + index.unit_of[content])
+        terms = index.words.terms.astype(np.int64)
+        content = index.words.is_content[terms]
+        keys = np.sort(terms[content] * total + index.words.text_of[content])
         self.pair_term, self.pair_sentence = np.divmod(keys[_starts_run(keys)], total)
         holding = np.bincount(self.pair_term)
         self.idf: Floats = np.log1p((total - holding + 0.5) / (holding + 0.5))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from sbc_lab.common import display
 from sbc_lab.common.storage import StrPath
-from sbc_lab.memwalker.evidence.index import TermIndex
+from sbc_lab.memwalker.search.index import Index
 from sbc_lab.memwalker.tree.file import TreeParts, read_tree, write_tree
 from sbc_lab.memwalker.tree.layout import Leaf
 from sbc_lab.memwalker.tree.outline import OutlineEntry, outline_entries
@@ -30,6 +30,10 @@ class Node:
     leaves: range  # the ids of the leaves at or below it
     summary: str
     title: str = ""  # of the section, or else the document, that is all of its text
+
+    @property
+    def titled_summary(self) -> str:
+        return f"{self.title}: {self.summary}" if self.title else self.summary
 
 
 class MemoryTree:
@@ -115,9 +119,9 @@ class MemoryTree:
         return frame.astype(dict.fromkeys(["parent", "start", "end"], "Int64"))
 
     @cached_property
-    def index(self) -> TermIndex:
+    def index(self) -> Index:
         spans = [(leaf.document, leaf.start, leaf.end) for leaf in self.leaves]
-        return TermIndex(self.documents, spans)
+        return Index(self.documents, spans)
 
     def leaf_text(self, leaf: int) -> str:
         place = self.leaves[leaf]

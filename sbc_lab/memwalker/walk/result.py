@@ -7,10 +7,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
 from sbc_lab.common import display
-from sbc_lab.memwalker.readers.base import tidy
+from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
-from sbc_lab.text.document import Document, page_at, titles_at
-from sbc_lab.text.sentences import units
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,95 +17,19 @@ Outcome = Literal["answered", "guessed", "not_found", "unreadable", "out_of_step
 Action = Literal[
     "descend", "back", "read_on", "gather", "link", "hold", "answer", "guess", "unreadable"
 ]
+Decider = Literal["reader", "evidence", "rule"]
 
 WEAK = 0.5  # the confidence under which an answer is called weak
+FAINT = 0.2  # and that under which a guided walk gives no answer
 _SHOWN_LEADS = 3
-_TABLE_TOP = 2000  # characters in which a table's header is sought
-_QUOTED, _GLIMPSE = 600, 160  # characters of a passage, and of a lead in plain text
+_QUOTED, _GLIMPSE = 600, 160  # characters of the first lead, and of another in plain text
+_MARKS = ("**", "**")  # around the mark, in plain text
 
 _NO_ANSWER = {
-    "not_found": "not found in the text",
+    "not_found": "the text does not seem to tell",
     "unreadable": "three replies in a row could not be read",
     "out_of_steps": "the budget of steps was spent",
 }
-
-
-@dataclass(frozen=True)
-class Passage:
-    """A span of a document's characters."""
-
-    document: Document
-    start: int
-    end: int
-
-    @property
-    def text(self) -> str:
-        return self.document.text[self.start : self.end]
-
-    @property
-    def page(self) -> int | None:
-        """The page, from 1, on which it starts; None unless the document has pages."""
-        return page_at(self.document, self.start)
-
-    @property
-    def section(self) -> tuple[str, ...]:
-        """The titles above it, outermost first."""
-        return titles_at(self.document, self.start)
-
-    @property
-    def header(self) -> str:
-        """For a table's row, the table's header; otherwise empty."""
-        text = self.document.text
-        end = text.find("\n", self.start)
-        line = text[self.start : len(text) if end < 0 else end]
-        if "|" not in line and "\t" not in line:
-            return ""
-        first, last = self.start, self.start + len(line)
-        if not line.startswith("|"):  # a row with no outer bars is known only by its table's top
-            first = 0 if (gap := text.rfind("\n\n", 0, self.start)) < 0 else gap + 2
-            if last - first > _TABLE_TOP:
-                last = max(text.rfind("\n", first, first + _TABLE_TOP), first + 1)
-        header = units(text, first, last)[-1].header
-        return text[slice(*header)].strip() if header else ""
-
-    def citation(self) -> str:
-        section = f", {' > '.join(self.section)}" if self.section else ""
-        page = "" if self.page is None else f", page {self.page}"
-        return f"{self.document.name}{section}{page}, characters {self.start:,} to {self.end:,}"
-
-    def quotation(self, most: int | None = None) -> str:
-        """Its text on one line, after its table's header, and in at most `most` characters."""
-        text = " ".join(self.text.split())
-        if most is not None and len(text) > most:
-            text = text[: most - 1].rsplit(" ", 1)[0] + "…"
-        return f"{self.header} / {text}" if self.header else text
-
-    def __repr__(self) -> str:
-        return f"<Passage: {self.citation()}>"
-
-    def _repr_html_(self) -> str:
-        return display.block(
-            f"<blockquote>{_lines_html(self.header, tidy(self.text))}"
-            f"<br><small>{display.escape(self.citation())}</small></blockquote>"
-        )
-
-
-@dataclass(frozen=True)
-class Lead:
-    """A row of `Walk.leads`. `via` is the word of the link that led to it, or empty."""
-
-    passage: Passage
-    leaf: int
-    score: float
-    via: str = ""
-    focus: int = 0  # where its best sentence starts, in the document
-
-    def glimpse(self, most: int) -> str:
-        """Its text in at most `most` characters: from its best sentence on, if not all fits."""
-        whole = self.passage
-        if len(whole.text) <= most or self.focus <= whole.start:
-            return whole.quotation(most)
-        return Passage(whole.document, self.focus, whole.end).quotation(most)
 
 
 @dataclass(frozen=True)
@@ -117,7 +39,7 @@ class Step:
     step: int
     node: int
     kind: Literal["triage", "leaf"]
-    by: Literal["reader", "evidence", "rule"]
+    by: Decider
     action: Action
     target: int | None = None
     answer: str | None = None
@@ -149,12 +71,14 @@ class Walk:
     passages: tuple[Passage, ...]
     tree: MemoryTree = field(compare=False)
     trail: tuple[Step, ...]  # the rows of `steps`
-    ranking: tuple[Lead, ...] = ()  # the rows of `leads`
+    ranking: tuple[Passage, ...] = ()  # the rows of `leads`
     shown: tuple[Passage, ...] = ()  # all that was before the reader when it answered
     confidence: float = 0.0
-    missing: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()  # the question's words that the passages lack
+    absent: tuple[str, ...] = ()  # those of them that stand nowhere in the text
+    search: str = ""  # "meaning and words", or "words alone" and any reason for that
     remark: str = ""  # why the reader gave up, if it did
-    rivals: int = 0  # other passages that match as well as the lexical reader's answer
+    rivals: int = 0  # other leads that are at least half as likely as the answer's passage
 
     @property
     def weak(self) -> bool:
@@ -167,9 +91,8 @@ class Walk:
         from sbc_lab.common.frames import text_frame
 
         rows = [
-            (p.document.name, p.section, p.page, p.start, p.end, p.text, lead.score, lead.via)
-            for lead in self.ranking
-            for p in [lead.passage]
+            (p.document.name, p.section, p.page, p.start, p.end, p.text, p.score, p.via)
+            for p in self.ranking
         ]
         columns = ["document", "section", "page", "start", "end", "text", "score", "via"]
         kinds = {"page": "Int64", "start": "int64", "end": "int64", "score": "float64"}
@@ -199,60 +122,76 @@ class Walk:
             return f"Best guess: {self.answer}"
         return f"Weak answer: {self.answer}" if self.weak else self.answer
 
+    def lacking(self) -> list[str]:
+        """The missing words in phrases, those that the text has elsewhere apart from the rest."""
+        elsewhere = [word for word in self.missing if word not in self.absent]
+        here = "the first lead" if self.answer is None else "these passages"
+        here = "this passage" if len(self.passages) == 1 else here
+        phrases = {f"not in {here}": elsewhere, "nowhere in the text": self.absent}
+        return [f"{label}: {', '.join(words)}" for label, words in phrases.items() if words]
+
     def caveat(self) -> str:
-        """Why the answer is weak, by the words not found and its rivals; empty for any other."""
-        if not self.weak:
-            return ""
-        lacking = f"; not found: {', '.join(self.missing)}" if self.missing else ""
-        others = display.counted(self.rivals, "other passage")
-        alike = f"; the question fits {others} as well" if self.rivals else ""
-        return f"weak (confidence {self.confidence:.2f}){lacking}{alike}"
+        """How far to trust it, on one line."""
+        sure = f"confidence {self.confidence:.2f}"
+        parts = [] if self.answer is None else [f"weak ({sure})" if self.weak else sure]
+        parts += self.lacking()
+        if self.weak and self.rivals:
+            parts.append(
+                f"the question fits {display.counted(self.rivals, 'other passage')} as well"
+            )
+        if self.search.startswith("words alone,"):
+            parts.append(f"searched by {self.search}")
+        return "; ".join(parts)
 
     def manner(self) -> str:
         steps = display.counted(len(self.trail), "step")
         return f"{self.strategy} walk of {steps} by {self.reader}"
 
+    @property
+    def quotes(self) -> bool:
+        """Whether the answer is the passages themselves, and not a reader's own words."""
+        return self.answer == " ".join(passage.readable() for passage in self.passages)
+
     def __repr__(self) -> str:
-        lines = [self.answer if self.answer and self.outcome == "answered" else self.verdict()]
-        if self.weak:
-            lines.append(f"  {self.caveat()}")
-        elif self.answer is None and self.missing:
-            lines.append(f"  not found: {', '.join(self.missing)}")
-        answer = " ".join((self.answer or "").split())
-        for passage in self.passages:
-            if " ".join(passage.text.split()) not in answer:
-                lines.append(f'  "{passage.quotation(_QUOTED)}"')
-            elif passage.header:
-                lines.append(f"  under the header {passage.header}")
+        marked = [passage.readable(_MARKS) for passage in self.passages]
+        if self.quotes:
+            lines = ["Best guess: " * (self.outcome == "guessed") + " ".join(marked)]
+        else:
+            lines = [self.answer if self.answer and self.outcome == "answered" else self.verdict()]
+        lines += [f"  {caveat}" for caveat in [self.caveat()] if caveat]
+        for passage, text in zip(self.passages, marked, strict=True):
+            lines += [] if self.quotes else [f'  "{" / ".join(text.splitlines())}"']
             lines.append(f"  from {passage.citation()}")
-        if leads := self.ranking[:_SHOWN_LEADS]:
-            lines.append("  leads:")
-        for number, lead in enumerate(leads, 1):
-            via = f" (via {lead.via})" if lead.via else ""
-            most = _QUOTED if number == 1 and self.answer is None else _GLIMPSE
-            lines.append(f"  {number}. {lead.passage.citation()}{via}")
-            lines.append(f"     {lead.glimpse(most)}")
+        if leads := self._other_leads():
+            lines.append("  other leads:" if self.passages else "  nearest leads:")
+        for number, lead in leads:
+            most = _QUOTED if number == 1 else _GLIMPSE
+            lines += [f"  {number}. {lead.citation()}", f"     {lead.glimpse(most)}"]
         return "\n".join([*lines, f"  {self.manner()}"])
 
     def _repr_html_(self) -> str:
         steps = self.steps[["step", "node", "action", "target", "by", "reasoning"]].astype(object)
         leads = "".join(
-            f"<li>{display.escape(lead.glimpse(_QUOTED))}<br><small>"
-            + display.escape(lead.passage.citation() + (f" (via {lead.via})" if lead.via else ""))
-            + "</small></li>"
-            for lead in self.ranking[:_SHOWN_LEADS]
+            f'<li value="{number}">{display.escape(lead.glimpse(_QUOTED))}<br>'
+            f"<small>{display.escape(lead.citation())}</small></li>"
+            for number, lead in self._other_leads()
         )
+        verdict = self.verdict().removesuffix(self.answer or "") if self.quotes else self.verdict()
+        verdict = "<br>".join(map(display.escape, verdict.splitlines()))
         return display.block(
             f"<p><i>{display.escape(self.question)}</i></p>"
-            f"<p><b>{_lines_html(self.verdict())}</b></p>"
-            + (f"<p>{display.escape(self.caveat())}</p>" if self.weak else "")
+            + (f"<p><b>{verdict}</b></p>" if verdict else "")
             + "".join(passage._repr_html_() for passage in self.passages)
-            + (f"<p>Leads:</p><ol>{leads}</ol>" if leads else "")
+            + (f"<p>{display.escape(caveat)}</p>" if (caveat := self.caveat()) else "")
+            + (
+                f"<p>{'Other' if self.passages else 'Nearest'} leads:</p><ol>{leads}</ol>"
+                * bool(leads)
+            )
             + f"<details><summary>{display.escape(self.manner())}</summary>"
             + display.table(steps.where(steps.notna(), ""), rows=40)
             + "</details>"
         )
 
-
-def _lines_html(*texts: str) -> str:
-    return "<br>".join(display.escape(line) for text in texts for line in text.splitlines())
+    def _other_leads(self) -> list[tuple[int, Passage]]:
+        leads = enumerate(self.ranking[:_SHOWN_LEADS], 1)
+        return [(n, lead) for n, lead in leads if not any(map(lead.overlaps, self.passages))]

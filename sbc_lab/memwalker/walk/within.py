@@ -7,9 +7,10 @@ from pathlib import PurePath
 import numpy as np
 
 from sbc_lab.common.errors import InputError, brief
-from sbc_lab.memwalker.evidence.index import Mask
-from sbc_lab.memwalker.evidence.layout import LABEL, Place
-from sbc_lab.memwalker.evidence.terms import words
+from sbc_lab.memwalker.search.english import LABEL
+from sbc_lab.memwalker.search.layout import Place
+from sbc_lab.memwalker.search.terms import words
+from sbc_lab.memwalker.search.words import Mask
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 
 _NEAR = 5  # names that a refusal offers

@@ -2,7 +2,9 @@
 
 from itertools import zip_longest
 
-from sbc_lab.memwalker.walk.result import Passage, Walk
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.walk.result import Walk
+from sbc_lab.text.segments import around
 from sbc_lab.text.sentences import cells
 
 
@@ -24,14 +26,23 @@ def passage_in_words(passage: Passage) -> str:
 
 
 def answer_in_words(walk: Walk) -> str:
-    verdict = " ".join(walk.verdict().split())
-    for passage in walk.passages:
-        verdict = verdict.replace(" ".join(passage.text.split()), passage_in_words(passage))
-    return verdict
+    """Of a passage, only the marked sentence or row, unless all of a list is the answer."""
+    verdict = walk.verdict()
+    if walk.quotes:
+        quoted = " ".join(passage_in_words(_headline(passage)) for passage in walk.passages)
+        verdict = verdict.removesuffix(walk.answer or "") + quoted
+    return " ".join(verdict.split())
+
+
+def _headline(passage: Passage) -> Passage:
+    if not passage.mark or passage.marked.endswith(":"):
+        return passage
+    start, end = around(
+        passage.text, (passage.mark[0] - passage.start, passage.mark[1] - passage.start)
+    )
+    return passage.part(passage.start + start, passage.start + end)
 
 
 def doubt_in_words(walk: Walk) -> str:
-    """For a weak answer or none, the words that were not found."""
-    if caveat := walk.caveat():
-        return f"{caveat[0].upper()}{caveat[1:]}."
-    return f"Not found: {', '.join(walk.missing)}." * (walk.answer is None and bool(walk.missing))
+    """The walk's caveat as a sentence."""
+    return f"{caveat[0].upper()}{caveat[1:]}." if (caveat := walk.caveat()) else ""

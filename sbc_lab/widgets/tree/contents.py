@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
+from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
-from sbc_lab.memwalker.walk.result import Lead, Passage, Step, Walk
+from sbc_lab.memwalker.walk.result import Step, Walk
 from sbc_lab.plot.walks.scene import ARROW_NAMES, walk_scene
 from sbc_lab.plot.walks.strip import Strip
 from sbc_lab.plot.walks.wording import answer_in_words, doubt_in_words, passage_in_words
@@ -25,7 +26,7 @@ _ACTIONS = {
     "guess": "guesses",
     "unreadable": "gives a reply that can’t be read",
 }
-_DECIDERS = {"reader": "the reader", "evidence": "the evidence", "rule": "the walk’s own rules"}
+_DECIDERS = {"reader": "the reader", "evidence": "the search", "rule": "the walk’s own rules"}
 
 
 class TreeData:
@@ -61,23 +62,19 @@ class TreeData:
 
     def walk(self, walk: Walk, within: str | None) -> Data:
         scope = f", within “{within}”" if within else ""
-        doubt, support = doubt_in_words(walk), ""
-        if walk.answer is not None and not doubt:
-            lacking = f"; not found: {', '.join(walk.missing)}" * bool(walk.missing)
-            support = f" Confidence {walk.confidence:.2f}{lacking}."
+        caveat, is_sure = doubt_in_words(walk), walk.answer is not None and not walk.weak
         options = f" ({' | '.join(walk.options)})" if walk.options else ""
-        answer, quoted = answer_in_words(walk), " ".join(p.text for p in walk.passages)
-        is_quoted = (walk.answer or "").split() == quoted.split()
+        answer = answer_in_words(walk)
         return {
             "question": walk.question + options,
             "title": _clipped(answer, _TITLE),
-            "answer": walk.answer if len(answer) > _TITLE and not is_quoted else "",
-            "doubt": doubt,
-            "detail": f"A {walk.manner()}{scope}.{support}",
+            "answer": walk.answer if len(answer) > _TITLE and not walk.quotes else "",
+            "doubt": "" if is_sure else caveat,
+            "detail": f"A {walk.manner()}{scope}." + f" {caveat}" * is_sure,
             "scene": asdict(walk_scene(self._tree, self._strip, walk.trail, walk)),
             "steps": [self._step(step) for step in walk.trail],
             "passages": [
-                {"citation": passage.citation(), "blocks": prose.in_context(passage, walk.answer)}
+                {"citation": passage.citation(), "blocks": prose.in_context(passage)}
                 for passage in walk.passages
             ],
             "leads": [self._lead(lead, walk) for lead in walk.ranking],
@@ -96,22 +93,18 @@ class TreeData:
         text = Passage(document, first.start, last.end)
         return page | {"place": text.citation(), "blocks": with_text and prose.blocks(text)}
 
-    def _lead(self, lead: Lead, walk: Walk) -> Data:
-        passage = lead.passage
+    def _lead(self, passage: Passage, walk: Walk) -> Data:
         place = [passage.document.name] * (len(self._tree.documents) > 1 or not passage.section)
         page = f", page {passage.page}" if passage.page else ""
-        from_best = Passage(passage.document, max(lead.focus, passage.start), passage.end)
+        from_best = passage.part((passage.mark or passage.span)[0], passage.end)
         return {
-            "leaf": lead.leaf,
+            "leaf": passage.leaf,
             "place": " › ".join([*place, *passage.section[-1:]]) + page,
-            "via": lead.via,
+            "via": passage.via,
             "text": _clipped(passage_in_words(from_best), 300),
             "citation": passage.citation(),
             "blocks": prose.in_context(passage),
-            "cited": any(
-                p.start < passage.end and passage.start < p.end and p.document == passage.document
-                for p in walk.passages
-            ),
+            "cited": any(map(passage.overlaps, walk.passages)),
         }
 
     def _step(self, step: Step) -> Data:

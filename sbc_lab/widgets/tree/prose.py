@@ -4,7 +4,7 @@ import re
 from itertools import groupby, pairwise
 from typing import Literal, NamedTuple, TypedDict, final
 
-from sbc_lab.memwalker.walk.result import Passage
+from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.text.sentences import cells
 
 _BEFORE, _AFTER = 240, 480  # characters shown around a passage
@@ -35,7 +35,7 @@ class _Line(NamedTuple):
         return "row" if self.text.startswith("|") else "text" if self.text.strip() else "blank"
 
 
-def in_context(passage: Passage, answer: str | None = None) -> list[Paragraph | TableRows]:
+def in_context(passage: Passage) -> list[Paragraph | TableRows]:
     """The passage marked in the text around it. A row comes straight after its table's header."""
     text = passage.document.text
     start = passage.start if passage.header else max(passage.start - _BEFORE, 0)
@@ -48,7 +48,7 @@ def in_context(passage: Passage, answer: str | None = None) -> list[Paragraph | 
         start = max(text.find(" ", start, passage.start) + 1, start)
     if cut_after:
         end = text.rfind(" ", passage.end, end) + 1 or end
-    shown = blocks(Passage(passage.document, start, end), passage, answer)
+    shown = blocks(Passage(passage.document, start, end), passage)
     first, last = (shown[0], shown[-1]) if shown else (Paragraph(runs=[]),) * 2
     if cut_before and "runs" in first:
         first["runs"].insert(0, ("… ", "plain"))
@@ -59,15 +59,13 @@ def in_context(passage: Passage, answer: str | None = None) -> list[Paragraph | 
     return shown
 
 
-def blocks(
-    stretch: Passage, marked: Passage | None = None, answer: str | None = None
-) -> list[Paragraph | TableRows]:
+def blocks(stretch: Passage, marked: Passage | None = None) -> list[Paragraph | TableRows]:
     """Line ends that only wrap the text become spaces; those of verse and lists stay."""
     lines, at = [], stretch.start
     for line in stretch.text.split("\n"):
         lines.append(_Line(at, at + len(line), line))
         at += len(line) + 1
-    edges = _edges(marked, answer)
+    edges = _edges(marked)
     widths = [len(line.text) for line in lines if line.kind == "text"]
     column = max([_WRAPS[0], *(width for width in widths if width <= _WRAPS[1])])
     shown: list[Paragraph | TableRows] = []
@@ -85,15 +83,11 @@ def _whole_row(text: str, at: int) -> tuple[int, int]:
     return (start, len(text) if end < 0 else end) if text.startswith("|", start) else (at, at)
 
 
-def _edges(marked: Passage | None, answer: str | None) -> tuple[int, int, int, int]:
-    """Where the mark starts, the answer's own words start and end within it, and the mark ends."""
-    if marked is None:
+def _edges(passage: Passage | None) -> tuple[int, int, int, int]:
+    """Where a passage starts, where its mark starts and ends, and where it ends."""
+    if passage is None:
         return 0, 0, 0, 0
-    words = (answer or "").split()
-    found = re.search(r"\s+".join(map(re.escape, words)), marked.text)
-    if not found or not words or words == marked.text.split():
-        return marked.start, marked.start, marked.start, marked.end
-    return marked.start, marked.start + found.start(), marked.start + found.end(), marked.end
+    return passage.start, *(passage.mark or (passage.start, passage.start)), passage.end
 
 
 def _paragraph(
@@ -121,5 +115,6 @@ def _table(stretch: Passage, lines: list[_Line], edges: tuple[int, ...]) -> Tabl
     """The header is shown even where the stretch begins below it."""
     header = Passage(stretch.document, lines[-1].start, lines[-1].end).header
     lines = lines[1:] if lines[0].text.strip() == header.strip() else lines
-    rows = [(cells(line.text), line.start < edges[-1] and edges[0] < line.end) for line in lines]
+    start, end = edges[1:3] if edges[1] < edges[2] else edges[::3]  # the mark, if there is one
+    rows = [(cells(line.text), line.start < end and start < line.end) for line in lines]
     return TableRows(header=cells(header) if header else [], rows=rows)

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import Stemmer
 
-from sbc_lab.memwalker.evidence.english import BASE_FORMS, FUNCTION_WORDS, NEGATIONS
+from sbc_lab.memwalker.search.english import BASE_FORMS, FUNCTION_WORDS, NEGATIONS
 from sbc_lab.text.segments import UNSPACED
 from sbc_lab.text.tokenizer import Tokenizer
 
@@ -27,22 +27,35 @@ _SIGNS = (
     (re.compile(r"\+\+(?<=[A-Za-z]\+\+)"), "plusplus"),  # C++
     (re.compile(r"\+(?<=\b[A-Z]\+)(?!\w)"), "plus"),  # A+
     (re.compile(r"#(?<=\b[A-Za-z]#)(?!\w)"), "sharp"),  # C#
+    (re.compile(r"\.(?<=\b[A-Za-z]\.)(?=[A-Za-z]\b)"), ""),  # U.S.A.
+    (re.compile(r"['’](?<=[^\W\d]['’])(?=[aeiouyhà-üœ]\w)", re.I), " "),  # l'eau, dell'acqua
 )
+_INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z][A-Z])")
+_PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]{2,}|\d+")
 _TYPED = re.compile(
     rf"[{UNSPACED}]|(?:[^\s{UNSPACED}!-/:-@\[-`{{-~‐-―“”‘’«»…]|(?<=\w)['’](?=\w)"
-    r"|(?<=\d),(?=\d{3}))+(?:\+\+|[+#](?!\w))?"
+    r"|(?<=\d),(?=\d{3})|(?<=\b[A-Za-z])\.(?=[A-Za-z]\b))+(?:\+\+|[+#](?!\w))?"
 )
 
 
 def cased_words(text: str) -> list[str]:
-    """The words of a text, where each character of an unspaced script is one."""
-    for pattern, letters in _SIGNS:
-        text = pattern.sub(letters, text)
-    return _TOKENIZER(text if text.isascii() else _UNSPACED.sub(r" \1 ", text))
+    """The words by which a text is found. One in camel case is followed by its parts."""
+    found = _whole_words(text)
+    if not _INNER_CAPITAL.search(text):
+        return found
+    parts = {w: (w, *_PART.findall(w)) for w in set(found) if _INNER_CAPITAL.search(w)}
+    return [part for word in found for part in parts.get(word, (word,))]
 
 
 def words(text: str) -> list[str]:
-    return [word.lower() for word in cased_words(text)]
+    return [word.lower() for word in _whole_words(text)]
+
+
+def _whole_words(text: str) -> list[str]:
+    """Each character of an unspaced script counts as a word."""
+    for pattern, letters in _SIGNS:
+        text = pattern.sub(letters, text)
+    return _TOKENIZER(text if text.isascii() else _UNSPACED.sub(r" \1 ", text))
 
 
 def terms(text: str) -> list[str]:
@@ -93,6 +106,11 @@ def keywords(question: str) -> dict[str, str]:
             if not opens or (len(word) > 1 and word.isupper()):
                 found.setdefault(word, match[0])
     return found
+
+
+def typed_spans(question: str) -> list[tuple[str, int, int]]:
+    """Each word of a question as it was typed, with where it starts and ends."""
+    return [(match[0], *match.span()) for match in _TYPED.finditer(question)]
 
 
 def is_name(keyword: str) -> bool:

@@ -19,7 +19,14 @@ _QUESTION_WORDS = """
     perché quale quanti кто что когда где куда почему как какой какая какие сколько
     متى أين ماذا لماذا كيف كم هل
 """
-FUNCTION_WORDS = frozenset((_FUNCTION_WORDS + _QUESTION_WORDS).split())
+# The commonest of the large western languages, where they are not English words too.
+_OTHER_FUNCTION_WORDS = """
+    le la les un une des du de et est sont ont au aux en dans sur avec ce cette il elle ils se qu
+    el los las una del es por para con su sus lo o os um uma da dos das na em ao é foi são com seu
+    sua ele ela di della che è gli nel der das dem ein eine einen und ist sind von zu mit im für auf
+    wird wurde het een zijn и в на с
+"""
+FUNCTION_WORDS = frozenset((_FUNCTION_WORDS + _QUESTION_WORDS + _OTHER_FUNCTION_WORDS).split())
 NEGATIONS = frozenset({"not", "no", "nor", "never", "cannot", "neither"})
 AUXILIARIES = frozenset({"is", "are", "was", "were", "has", "have", "had", "will", "must"})
 VERDICTS = frozenset({"yes", "true", "fals", "mayb", "unknown"})  # as stems; "no" is a negation
@@ -51,51 +58,53 @@ _FORMS = """
 """
 BASE_FORMS = {form: group.split()[0] for group in _FORMS.split(",") for form in group.split()[1:]}
 
-# The kinds of answer that can be told by their look, and the questions that ask for each.
-ANSWER_KINDS = {
-    "number": re.compile(
-        r"\d+|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|half"
-        r"|(thir|four|fif|six|seven|eigh|nine)teen|(twen|thir|for|fif|six|seven|eigh|nine)ty"
-        r"|hundred|thousand|million|billion|trillion",
-        re.I,
-    ),
-    "reason": re.compile(r"because|due|reasons?|cause[ds]?|result(ed)?|therefore", re.I),
-    "date": re.compile(
-        r"\d{3,4}s?|May|(?i:century|centuries|january|february|march|april|june|july|august"
-        r"|september|october|november|december|(mon|tues|wednes|thurs|fri|satur|sun)days?)"
-    ),
-}
+# The kinds of answer that can be told by their look: how a question asks for each, and its look.
 ASKS_FOR = {
     "reason": re.compile(r"^\W*why\b", re.I),
     "date": re.compile(
-        r"^\W*when (did|was|were|is|are|will|does|do|had|has)\b"
-        r"|\b(what|which) (year|century|decade|date|month|day)",
+        r"^\W*when\b(?!.*,)|\b(what|which) (year|century|decade|date|month|day)", re.I
+    ),
+    "figure": re.compile(
+        r"\bhow (many|much|long|old|far|large|big|high|tall)\b|\bpercent|\b(number|amount) of\b",
         re.I,
     ),
-    "number": re.compile(
-        r"\bhow (many|much|long|old|far|large|big|high|tall)\b"
-        r"|\bpercent|\bthe (number|amount) of\b",
-        re.I,
-    ),
+    "name": re.compile(r"^\W*who\b", re.I),
 }
-
-UNLIKE_NOUN = re.compile(r"^\d+$|^[a-z]{1,5}$|[a-z](ly|ing|ed|est)$")
+LOOKS_LIKE = {
+    "reason": re.compile(
+        r"\b(?:because|due|reasons?|cause[ds]?|result(?:ed)?|therefore|reflect\w+|driven|since"
+        r"|so that|in order)\b",
+        re.I,
+    ),
+    "date": re.compile(
+        r"\b(?:\d{3,4}s?|May|(?i:century|centuries|january|february|march|april|june|july|august"
+        r"|september|october|november|december|(?:mon|tues|wednes|thurs|fri|satur|sun)days?))\b"
+    ),
+    "figure": re.compile(  # but no year, day of a month or footnote's number
+        r"(?<![\w.,\[])(?!(?:1\d|20)\d\d\b|\d\d?, \d{4})\d(?:[\d.,]*\d)?"
+        r"|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|dozen|half|\w+teen"
+        r"|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion)\b",
+        re.I,
+    ),
+    "name": re.compile(r"\b[A-Z][\w.]+ (?:[A-Z]\. )?[A-Z]\w+"),
+}
 ASKS_FOR_LIST = re.compile(r"\W*(?:(?:what|who|which) (?:\w+s )?(?:are|were)|list|name)\b", re.I)
-COUNTED = re.compile(r"\b(?:how many|the number of) (\w+)", re.I)
-COPULA = re.compile(r"\W*(?:what|who|where|when) (is|are|was|were)\b", re.I)
-# Sections that point elsewhere, and seldom say anything themselves.
-APPARATUS = re.compile(
+ANNOUNCES = re.compile(r"[:：]\s*\Z|following|follows|below|\b[Tt]able")  # a list or a table
+
+# The titles of sections that point elsewhere, and the opening of a sentence that does.
+REFERENCE_TITLE = re.compile(
     r"references|bibliography|(exhibit |subject )?index|(table of )?contents"
     r"|further reading|external links|works cited",
     re.I,
 )
-# A footnote or a sentence that does the same: "[2] For rates, see the minutes." or "See Note 5."
-_SEE = r"(?:See|(?:For|To|In)\s[^.!?]{1,200}?,\s+(?:please\s+)?see)\s+"
-POINTER = re.compile(
-    rf"\s*\[\d+\]\s*{_SEE}|[\s(]*{_SEE}(?:also\b|https?:|www\.|[“\"]"
-    r"|(?i:note|item|part|section|chapter|table|figure|box|page|appendix|exhibit)s?\b)"
+CROSS_REFERENCE = re.compile(r"[\W\d]*(?:See|(?:For|To|In)\s[^.!?]{1,200}?,\s+(?:please\s+)?see)\s")
+
+# What numbers a title: "Chapter 5." or "2.1".
+LABEL = re.compile(
+    r"\A(?:(?i:chapter|part|book|section|item|note|appendix|article) "
+    r"(?:\d+[A-Z]?|[IVXLC]+|[A-Z])\b[.:]?"
+    r"|(?:\d{1,3}|[IVXLC]+|[A-Za-z])[.)]|\d+(?:\.\d+)+\.?)(?:[\s–—-]+|\Z)"
 )
-REFERS_BACK = re.compile(r"\W*(He|She|It|They|His|Her|Its|Their|This|These)\b")
 
 # Words that say what form the answer should take, and that its passage need not have.
 FRAMING = re.compile(

@@ -1,1 +1,0 @@
-"""How well each part of a text matches a question."""

@@ -1,0 +1,1 @@
+"""A question goes in, and ranked passages come out. `ranking.py` is the place to start."""

@@ -1,0 +1,190 @@
+"""The few passages that are scored in full, and where the question's words and meaning are in them.
+
+Every array here has a column for each *unit* of those passages, in reading order.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbc_lab.llm.onnx_encoder import Encoded
+from sbc_lab.memwalker.search.index import Index
+from sbc_lab.memwalker.search.meaning import Similarity, TextEncoder
+from sbc_lab.memwalker.search.query import Query
+from sbc_lab.memwalker.search.terms import NOT, typed_spans
+from sbc_lab.memwalker.search.words import Floats, Ints, Mask
+
+_SAMPLE = 12  # passages that tell the language
+SHORTLIST = 60  # passages; encoding them takes about half a second
+
+
+class Asked:
+    """A question, and what can be said quickly of every passage.
+
+    `meaning` is None if there is no encoder, or if it cannot read the part of the text in which
+    the question's words are, since it would then only mislead.
+    """
+
+    def __init__(self, index: Index, query: Query, encoder: TextEncoder | None) -> None:
+        self.index, self.query = index, query
+        self.stems = list(query.weights)
+        self.weight = sum(query.weights.values())
+        self.shares: Floats = np.array(list(query.weights.values())) / (self.weight or 1)
+        self.bm25 = index.bm25(query.weights)
+        best = (index.layout.passages[p] for p in np.argsort(-self.bm25, kind="stable")[:_SAMPLE])
+        sample = " ".join(index.layout.texts[unit] for units in best for unit in units)
+        self.meaning = index.meaning(encoder) if encoder and encoder.reads(sample) else None
+        self._compared: dict[int, Similarity] = {}
+
+    @cached_property
+    def encoded(self) -> Encoded:
+        assert self.meaning
+        return self.meaning.encoder.encode([self.query.text], query=True)[0]
+
+    @cached_property
+    def tokens_of(self) -> Mask:
+        """For each term, which of the encoder's tokens are in its word."""
+        starts = self.encoded.starts
+        found = np.zeros((len(self.stems), len(starts)), bool)
+        for word, start, end in typed_spans(self.query.text):
+            rows = [self.query.keywords.get(stem) == word for stem in self.stems]
+            found[rows] |= (start <= starts) & (starts < end)
+        return found
+
+    @cached_property
+    def token_shares(self) -> Floats:
+        """For each token, its share of the keywords' weight. With no keyword, all are alike."""
+        shares = (self.shares / np.maximum(self.tokens_of.sum(axis=1), 1)) @ self.tokens_of
+        shares += not shares.any()
+        return np.asarray(shares / max(shares.sum(), 1e-9))
+
+    def similarities(self, passages: list[int]) -> list[Similarity]:
+        assert self.meaning
+        new = [passage for passage in passages if passage not in self._compared]
+        self._compared.update(zip(new, self.meaning.compare(self.encoded, new), strict=True))
+        return [self._compared[passage] for passage in passages]
+
+    @cached_property
+    def rough_similarity(self) -> Floats:
+        assert self.meaning
+        return self.meaning.rough_similarity(self.encoded)
+
+    @cached_property
+    def spelt_alike(self) -> Floats:
+        """For each passage, the share of the question that it has only in another spelling."""
+        found = np.zeros(self.index.size)
+        for stem, share in zip(self.stems, self.shares, strict=True):
+            likeness = np.zeros(self.index.size)
+            for other, alike in self.index.words.spelt_like(stem).items():
+                likeness = np.maximum(likeness, alike * (self.index.count(other) > 0))
+            found += share * likeness * (self.index.count(stem) == 0)
+        return found
+
+    def shortlist(self, allowed: Mask, *, fill: bool = False) -> list[int]:
+        """The likeliest of the allowed passages. A text that is repeated is taken once.
+
+        By words alone, one with no word of the question is taken only to `fill` a spare place.
+        """
+        if self.meaning is None:
+            scores = self.bm25 + self.weight * self.spelt_alike / 2
+            allowed = allowed & (fill | (scores > 0))
+        elif allowed.sum() > SHORTLIST:
+            scores = _standard(self.bm25) / 2 + _standard(self.rough_similarity)
+        else:
+            scores = self.bm25
+        layout, distinct = self.index.layout, dict[str, int]()
+        for passage in np.flatnonzero(allowed)[np.argsort(-scores[allowed], kind="stable")]:
+            units = layout.passages[passage]
+            text = " ".join([*layout.titles_of(passage), *layout.texts[units.start : units.stop]])
+            distinct.setdefault(" ".join(text.split()), int(passage))
+            if len(distinct) == SHORTLIST:
+                break
+        return list(distinct.values())
+
+
+class Candidates:
+    def __init__(self, asked: Asked, passages: Iterable[int]) -> None:
+        self.asked, self.query, self.index = asked, asked.query, asked.index
+        self.layout, self.words = asked.index.layout, asked.index.words
+        self.passages: Ints = np.array(sorted(set(passages)), np.intp)
+        runs = [self.layout.passages[passage] for passage in self.passages]
+        self.units: Ints = np.concatenate([np.arange(run.start, run.stop) for run in runs])
+        self.owner: Ints = np.repeat(np.arange(len(runs)), list(map(len, runs)))  # by position
+        self.firsts: Ints = np.searchsorted(self.owner, np.arange(len(runs)))
+        self.texts = [self.layout.texts[unit] for unit in self.units]
+        self._above = np.array([self.layout.above[unit] for unit in self.units])
+        self._hits = [self.words.texts_with(stem) for stem in asked.stems]
+
+    def spread(self, by_passage: NDArray[Any]) -> NDArray[Any]:
+        """Values for all the text's passages, as values for the units here."""
+        return by_passage[self.passages][self.owner]
+
+    def best_of_passage(self, values: NDArray[Any]) -> NDArray[Any]:
+        """For each unit, the greatest value in its passage."""
+        return np.asarray(np.maximum.reduceat(values, self.firsts, axis=-1))[..., self.owner]
+
+    def pooled(self, points: Floats) -> Floats:
+        """For each passage, the points whose odds are those of its units together."""
+        return np.logaddexp.reduceat(points, self.firsts)
+
+    def has(self, hits: Ints) -> Mask:
+        """Whether each unit is among some hits. A row is one statement with its header and label."""
+        return np.asarray(_among(np.array([self.units, *self._above[:, 2:].T]), hits).any(axis=0))
+
+    # Where the question's terms are: a row for each term.
+
+    @cached_property
+    def in_unit(self) -> Mask:
+        return self._by_term(map(self.has, self._hits))
+
+    @cached_property
+    def in_titles(self) -> Mask:
+        return self._by_term(self.spread(self.index.titles.count(s)) > 0 for s in self.asked.stems)
+
+    @cached_property
+    def in_context(self) -> Mask:
+        """In the unit, its titles, or the two units before it, to which it may refer back."""
+        found, sections = self.in_unit | self.in_titles, self.layout.section_of
+        for before in (np.maximum(self.units - 1, 0), np.maximum(self.units - 2, 0)):
+            near = self._by_term(_among(before, hits) for hits in self._hits)
+            found |= near & (sections[before] == sections[self.units]) & self._carries_over
+        return found
+
+    @cached_property
+    def in_passage(self) -> Mask:
+        return self.best_of_passage(self.in_unit) | self.in_titles
+
+    @cached_property
+    def in_leaf(self) -> Mask:
+        leaves = self.layout.leaf_of
+        found = self._by_term(_among(leaves[self.units], leaves[hits]) for hits in self._hits)
+        return found | self.in_passage
+
+    @property
+    def _carries_over(self) -> Mask:
+        """A negation turns its own sentence, and says nothing of the next."""
+        return np.array([stem != NOT for stem in self.asked.stems], bool)[:, None]
+
+    def _by_term(self, rows: Iterable[Mask]) -> Mask:
+        return np.array(list(rows), bool).reshape(len(self.asked.stems), len(self.units))
+
+    @cached_property
+    def similarity(self) -> Similarity:
+        by_passage = self.asked.similarities(self.passages.tolist())
+        return Similarity(*(np.concatenate(parts, -1) for parts in zip(*by_passage, strict=True)))
+
+    @cached_property
+    def match(self) -> Floats:
+        """For each of the question's tokens, its best cosine in the unit's passage or titles."""
+        return np.maximum(self.best_of_passage(self.similarity.in_unit), self.similarity.in_titles)
+
+
+def _among(values: Ints, ascending: Ints) -> Mask:
+    return np.searchsorted(ascending, values, "right") > np.searchsorted(ascending, values)
+
+
+def _standard(values: Floats) -> Floats:
+    return np.asarray((values - values.mean()) / (values.std() + 1e-9))

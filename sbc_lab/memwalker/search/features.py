@@ -1,0 +1,246 @@
+"""What the search measures of each unit: a name, and a small function of the candidates.
+
+A feature says nothing of its own importance. That is in `weights.toml`, which also says which
+features are used with an encoder and which without.
+"""
+
+from collections.abc import Callable, Iterable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sbc_lab.memwalker.search.candidates import Candidates
+from sbc_lab.memwalker.search.english import CROSS_REFERENCE, LOOKS_LIKE, REFERENCE_TITLE
+from sbc_lab.memwalker.search.terms import NOT, is_content, terms, typed_as_name
+
+Values = NDArray[Any]  # one for each unit
+FEATURES: dict[str, Callable[[Candidates], Values]] = {}
+
+
+def feature(function: Callable[[Candidates], Values]) -> Callable[[Candidates], Values]:
+    FEATURES[function.__name__] = function
+    return function
+
+
+def measure(c: Candidates, names: Iterable[str]) -> dict[str, Values]:
+    return {name: np.asarray(FEATURES[name](c), float) for name in names}
+
+
+# The question's words. Most of these are a share of the question's weight, from 0 to 1.
+
+
+@feature
+def words_in_unit(c: Candidates) -> Values:
+    return c.asked.shares @ c.in_unit
+
+
+@feature
+def words_in_context(c: Candidates) -> Values:
+    return c.asked.shares @ c.in_context
+
+
+@feature
+def words_in_leaf(c: Candidates) -> Values:
+    return c.asked.shares @ c.in_leaf
+
+
+@feature
+def words_in_titles(c: Candidates) -> Values:
+    return c.asked.shares @ c.in_titles
+
+
+@feature
+def bm25(c: Candidates) -> Values:
+    return c.spread(c.asked.bm25)
+
+
+@feature
+def spelt_alike(c: Candidates) -> Values:
+    return c.spread(c.asked.spelt_alike)
+
+
+@feature
+def phrases(c: Candidates) -> Values:
+    """The share of the question's pairs of words that stand side by side in the unit too."""
+    pairs = {pair for pair in pairwise(terms(c.query.text)) if any(map(is_content, pair))}
+    found = (c.has(c.words.texts_with(*pair)) for pair in pairs)
+    return sum(found, np.zeros(len(c.units))) / max(len(pairs), 1)
+
+
+@feature
+def title_is_asked(c: Candidates) -> Values:
+    """The share of the words of the titles over the unit that the question has."""
+    return c.in_titles.sum(axis=0) / np.maximum(c.spread(c.index.titles.content_lengths), 1)
+
+
+@feature
+def lacks_number(c: Candidates) -> Values:
+    """The question has a year or another number, and the passage does not."""
+    return np.asarray((~c.in_passage[_numbers(c)]).any(axis=0))
+
+
+@feature
+def lacks_name(c: Candidates) -> Values:
+    typed = [c.query.keywords.get(stem, "word") for stem in c.asked.stems]
+    names = np.array([typed_as_name(word, c.query.text) for word in typed], bool)
+    return np.asarray((~c.in_passage[names & ~_numbers(c)]).any(axis=0))
+
+
+@feature
+def denies(c: Candidates) -> Values:
+    """The unit has a negation, and the question has none."""
+    return c.has(c.words.texts_with(NOT)) & (NOT not in c.query.weights)
+
+
+def _numbers(c: Candidates) -> Values:
+    return np.array(
+        [stem[0].isdigit() and stem in c.query.keywords for stem in c.asked.stems], bool
+    )
+
+
+# The kind of answer that is asked for.
+
+
+def _has_kind(c: Candidates, kind: str) -> Values:
+    """Whether that kind is asked for, and the unit has one that the question does not."""
+    if c.query.kind != kind:
+        return np.zeros(len(c.units), bool)
+    given = set(LOOKS_LIKE[kind].findall(c.query.text))
+    return np.array([not given.issuperset(LOOKS_LIKE[kind].findall(text)) for text in c.texts])
+
+
+@feature
+def has_figure(c: Candidates) -> Values:
+    return _has_kind(c, "figure")
+
+
+@feature
+def has_date(c: Candidates) -> Values:
+    return _has_kind(c, "date")
+
+
+@feature
+def has_reason(c: Candidates) -> Values:
+    return _has_kind(c, "reason")
+
+
+@feature
+def has_name(c: Candidates) -> Values:
+    return _has_kind(c, "name")
+
+
+@feature
+def lacks_kind(c: Candidates) -> Values:
+    kind = c.query.kind
+    return ~_has_kind(c, kind) if kind else np.zeros(len(c.units), bool)
+
+
+@feature
+def asks_figure(c: Candidates) -> Values:
+    return np.full(len(c.units), c.query.kind == "figure")
+
+
+@feature
+def row_for_figure(c: Candidates) -> Values:
+    """A table's row, where the question asks for a figure or names one, such as a year."""
+    return c.layout.in_table[c.units] & (c.query.kind == "figure" or _numbers(c).any())
+
+
+# The unit's form and place.
+
+
+@feature
+def length(c: Candidates) -> Values:
+    return np.log1p(c.words.lengths[c.units])
+
+
+@feature
+def is_heading(c: Candidates) -> Values:
+    return c.layout.is_heading[c.units] | (c.layout.kinds[c.units] == "header")
+
+
+@feature
+def is_total(c: Candidates) -> Values:
+    return np.array([text[:7].lower() == "| total" for text in c.texts])
+
+
+@feature
+def is_reference(c: Candidates) -> Values:
+    """It only points elsewhere: "See Note 5", or a line of a bibliography or an index."""
+    titles = (c.layout.sections_over(unit) for unit in c.units[c.firsts])
+    under = np.array([any(map(REFERENCE_TITLE.fullmatch, own)) for own in titles])
+    return np.asarray(under[c.owner] | [bool(CROSS_REFERENCE.match(text)) for text in c.texts])
+
+
+@feature
+def opens_section(c: Candidates) -> Values:
+    """1 for the first unit under a title, 1/2 for the second, and so on."""
+    sections = c.layout.section_of
+    return 1 / np.maximum(c.units - np.searchsorted(sections, sections[c.units]), 1)
+
+
+@feature
+def earliness(c: Candidates) -> Values:
+    """A document tends to give its main facts first."""
+    owners = c.layout.document_of
+    first, stop = (np.searchsorted(owners, owners[c.units], side) for side in ("left", "right"))
+    return np.asarray(-np.log((c.units - first + 20) / (stop - first + 20)))
+
+
+# The question's meaning. A token's *match* is its best cosine with a token of the text.
+
+
+@feature
+def unit_cosine(c: Candidates) -> Values:
+    return c.similarity.unit
+
+
+@feature
+def match_in_unit(c: Candidates) -> Values:
+    return c.asked.token_shares @ c.similarity.in_unit
+
+
+@feature
+def match_in_passage(c: Candidates) -> Values:
+    return c.asked.token_shares @ c.match
+
+
+@feature
+def match_of_missing(c: Candidates) -> Values:
+    """Only of the keywords that the unit and its titles lack, and may have in other words."""
+    best = np.maximum(c.similarity.in_unit, c.similarity.in_titles)
+    has = c.asked.tokens_of.T @ (c.in_unit | c.in_titles)
+    return np.asarray(c.asked.token_shares @ (best * ~has))
+
+
+@feature
+def weakest_match(c: Candidates) -> Values:
+    """That of the keyword for which the unit and its titles have least to show."""
+    best = np.maximum(c.similarity.in_unit, c.similarity.in_titles)
+    return np.asarray(best[c.asked.token_shares > 0].min(axis=0, initial=1))
+
+
+@feature
+def match_of_asking(c: Candidates) -> Values:
+    """Words such as "who" and "how many" come to lie near the kind of answer that they ask for."""
+    asking = c.asked.token_shares == 0
+    asking[:1] = True
+    return np.asarray(c.similarity.in_unit[asking].sum(axis=0) / max(asking.sum(), 1))
+
+
+@feature
+def match_of_opening(c: Candidates) -> Values:
+    return np.asarray(c.similarity.in_unit[:1].sum(axis=0))
+
+
+@feature
+def question_weight(c: Candidates) -> Values:
+    """A match says more if the question has many and rare words."""
+    return np.full(len(c.units), np.log1p(c.asked.weight))
+
+
+@feature
+def text_size(c: Candidates) -> Values:
+    return np.full(len(c.units), np.log(c.index.size))
