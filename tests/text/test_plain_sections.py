@@ -103,6 +103,83 @@ OUTLINES = {
         ["第一章 潮", "潮水来了。", "第二章 风", "风停了。"],
         [(1, "第一章 潮"), (1, "第二章 风")],
     ),
+    "titles that wrap": (
+        [
+            *("I. FROM THE EBB TO THE TURN", "OF THE TIDE", ...),
+            *("II. THE WINDS OF SPRING AND", "AUTUMN", ...),
+            *("III. THE DUES THAT EVERY BOAT\nMUST PAY", "FEES", ..., "FINES", ...),
+        ],
+        [
+            (1, "I. FROM THE EBB TO THE TURN OF THE TIDE"),
+            (1, "II. THE WINDS OF SPRING AND AUTUMN"),
+            (1, "III. THE DUES THAT EVERY BOAT MUST PAY"),
+            *((2, "FEES"), (2, "FINES")),
+        ],
+    ),
+    "a digit typed as a Roman one": (
+        ["I. SEA", ..., "II. LAND", "NORTH", "I. ROADS", ..., "2. RAILS", ..., "SOUTH", ...],
+        [
+            (1, "I. SEA"),
+            (1, "II. LAND"),
+            (2, "NORTH"),
+            (3, "I. ROADS"),
+            (3, "2. RAILS"),
+            (2, "SOUTH"),
+        ],
+    ),
+    "a series that changes its style": (
+        [
+            "TALE I. EBB",
+            "I.",
+            ...,
+            "II.",
+            ...,
+            "TALE II. FLOW",
+            ...,
+            "III. FOG",
+            ...,
+            "IV. ICE",
+            ...,
+        ],
+        [
+            *((1, "TALE I. EBB"), (2, "I."), (2, "II.")),
+            *((1, "TALE II. FLOW"), (1, "III. FOG"), (1, "IV. ICE")),
+        ],
+    ),
+    "chapters that lose their label": (
+        ["Chapter 1. Ebb", ..., "2. Flow", ..., "3. Fog", ...],
+        [(1, "Chapter 1. Ebb"), (1, "2. Flow"), (1, "3. Fog")],
+    ),
+    "a list within the last chapter": (
+        ["Chapter 1. Ebb", "1. Neaps", ..., "2. Springs", ...],
+        [(1, "Chapter 1. Ebb"), (2, "1. Neaps"), (2, "2. Springs")],
+    ),
+    "a title page and an untitled table of contents": (
+        [
+            *("TALES OF THE QUAY", "by", "ANN PILOT", "  I. Ebb\n II. Flow\nIII. Fog"),
+            *("TALE I. EBB", ..., "TALE II. FLOW", ..., "III. FOG", ...),
+        ],
+        [(1, "TALE I. EBB"), (1, "TALE II. FLOW"), (1, "III. FOG")],
+    ),
+    "titles that only the table of contents tells": (
+        [
+            *("Contents", "Out we go! . . . 1\n  At the bar . . . 2\nHome, at last . . . 9"),
+            *("Out we go!", ..., "At the bar", ..., "Home, at last", ...),
+        ],
+        [(1, "Out we go!"), (2, "At the bar"), (1, "Home, at last")],
+    ),
+    "parts of a chapter": (
+        ["CHAPTER I", ..., "Part I", ..., "Part II", ..., "CHAPTER II", ...],
+        [(1, "CHAPTER I"), (2, "Part I"), (2, "Part II"), (1, "CHAPTER II")],
+    ),
+    "citations among numbered headings": (
+        ["1. DUES", ..., "11 U.S.C. 345 Money", "2. FINES", ...],
+        [(1, "1. DUES"), (1, "2. FINES")],
+    ),
+    "reStructuredText": (
+        ["****\nSea\n****", ..., "Ebb\n+++", ..., 'Neaps\n"""""', ..., "Flow\n++++", ...],
+        [(1, "Sea"), (2, "Ebb"), (3, "Neaps"), (2, "Flow")],
+    ),
     "a running head": (
         ["CHAPTER I. Ebb", ..., "THE TIDES", ..., "CHAPTER I. Ebb", ..., "THE TIDES", ...],
         [(1, "CHAPTER I. Ebb")],
@@ -127,6 +204,7 @@ NO_SECTIONS = {
     "a notice": ["The sign on the door said:", "KEEP OUT", ..., "Yours,", "A. PILOT"],
     "speakers": ["PILOT", ..., "MATE", ..., "PILOT", ..., "MATE", ..., "PILOT", ..., "MATE", ...],
     "page numbers": ["The tide came", "1", "in over the flats.", "2", ..., "3", ...],
+    "fenced code": ["Run\n```\nls\n```", ...],
     "a script": ["# fetch the tables\nget tides", "# print them\nprint tides"],
 }
 

@@ -1,4 +1,4 @@
-"""The numbers of list items, in the styles that HTML and Word have."""
+"""The numbers of list items and headings, in digits, letters or Roman numerals."""
 
 _ROMAN = (
     *((1000, "m"), (900, "cm"), (500, "d"), (400, "cd"), (100, "c"), (90, "xc"), (50, "l")),
@@ -17,3 +17,11 @@ def numeral(number: int, style: str) -> str:
         times, number = divmod(number, value)
         letters += sign * times
     return letters.upper() if style == "I" else letters
+
+
+def number_of(label: str) -> int | None:
+    """The value of a number in digits or in Roman numerals."""
+    return int(label) if label.isdecimal() else _VALUES.get(label.lower())
+
+
+_VALUES = {numeral(number, "i"): number for number in range(1, 400)}
