@@ -50,7 +50,7 @@ def epub(*pages, navigation="", **members):
 
 
 def drawn(text, x=72, y=700, size=10, font="F"):
-    """PDF's operators for lines of text. Font "B" is bold."""
+    """PDF's operators for lines of text. Font "B" is bold, "C" monospaced, "R" Chinese radicals."""
     lines = (line.replace("(", r"\(").replace(")", r"\)") for line in text.split("\n"))
     shown = " ".join(f"({line}) Tj T*" for line in lines)
     return f"BT /{font} {size} Tf {1.2 * size} TL {x} {y} Td {shown} ET\n".encode("cp1252")
@@ -59,7 +59,9 @@ def drawn(text, x=72, y=700, size=10, font="F"):
 def pdf(*pages, catalog=b"", page_keys=b""):
     """A PDF with a page for each text, or for bytes of operators. None is only a picture."""
     font = b"<< /Type /Font /Subtype /Type1 /BaseFont /%s /Encoding /WinAnsiEncoding >>"
-    fonts = b"/Font << /F 3 0 R /B %s >>" % (font % b"Helvetica-Bold")
+    radicals = b"<< /Subtype /Type1 /Encoding << /Differences [97 /uni2F24 /uni2EC4] >> >>"
+    faces = font % b"Helvetica-Bold", font % b"Courier", radicals
+    fonts = b"/Font << /F 3 0 R /B %s /C %s /R %s >> /XObject << /I 4 0 R >>" % faces
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R %s >>" % catalog,
         b"<< /Type /Pages /Count %d /Kids [%s] >>"

@@ -18,6 +18,14 @@ def outline(document):
     return [(s.level, s.title, page_at(document, s.start)) for s in document.sections]
 
 
+def table(rows, places=(72, 250, 330)):
+    return b"".join(
+        drawn(cell, x, 700 - 14 * n)
+        for n, row in enumerate(rows)
+        for cell, x in zip(row, places, strict=True)
+    )
+
+
 def saved(writer):
     writer.write(buffer := io.BytesIO())
     return buffer.getvalue()
@@ -237,3 +245,137 @@ def test_the_garbage_collector_is_left_as_it_was(read, enabled):
         assert gc.isenabled() == enabled
     finally:
         gc.enable()
+
+
+def test_a_statement_ends_the_heading_before_it(read):
+    notes = drawn("Repairs", y=740, font="B") + drawn(f"{PROSE}\n{PROSE}", y=720)
+    for x, size, font in ((152, 8, "B"), (137, 10, "F")):
+        statement = drawn("STATEMENT OF HARBOUR DUES", x, 714, size, font) + table(ROWS[1:])
+        document = read("a.pdf", pdf(notes, statement))
+        assert outline(document) == [(1, "Repairs", 1), (1, "STATEMENT OF HARBOUR DUES", 2)]
+
+
+def test_a_box_or_a_stray_title_does_not_end_a_section(read):
+    titles = [("a. Tides", 11), ("Box 1. Neaps", 14), ("Tables", 11), ("b. Winds", 11)]
+    page = b"".join(
+        drawn(title, y=740 - 70 * n, size=size, font="B") + drawn(PROSE, y=718 - 70 * n)
+        for n, (title, size) in enumerate(titles)
+    )
+    assert outline(read("a.pdf", pdf(page))) == [
+        *((1, "a. Tides", 1), (2, "Tables", 1), (1, "b. Winds", 1))
+    ]
+
+
+def test_a_title_that_goes_on_as_a_running_head(read):
+    head = drawn("Harbour Rules", y=760, size=14, font="B")
+    document = read("a.pdf", pdf(*[head + drawn(PROSE)] * 4))
+    assert document.text == "\n\n".join(["Harbour Rules", *[JOINED] * 4])
+
+
+CAREER = [f"Mate of the Tern from {year}," for year in range(1990, 1998)]
+OFFICERS = [
+    ("Name", "Age", "Post", "Career"),
+    ("Ann Pilot", "61", "Harbour master and\nChair of the Board", "\n".join(CAREER)),
+    ("Bo Mate", "45", "Clerk", "Joined the harbour in\nthe spring of 2004."),
+]
+
+
+@pytest.mark.parametrize("by_line", [True, False])
+def test_wrapped_cells_stay_in_their_row(read, by_line):
+    parts = [
+        (top - 12 * n, x, line)
+        for row, top in zip(OFFICERS, (700, 682, 580), strict=True)
+        for cell, x in zip(row, (72, 160, 210, 350), strict=True)
+        for n, line in enumerate(cell.split("\n"))
+    ]
+    parts.sort(key=lambda part: -part[0] * by_line)
+    text = read("a.pdf", pdf(b"".join(drawn(line, x, y) for y, x, line in parts))).text
+    assert text.split("\n") == [f"| {' | '.join(row)} |".replace("\n", " ") for row in OFFICERS]
+
+
+def test_a_row_that_a_page_cuts_in_two(read):
+    first = table([("Boat", "Fee", "Use"), ("Tern", "10", "Takes the pilots out")])
+    second = table([("", "", "and the mail"), ("Skua", "20", "Tows"), ("Gull", "30", "Dredges")])
+    assert read("a.pdf", pdf(first, second)).text.split("\n")[1:3] == [
+        "| Tern | 10 | Takes the pilots out and the mail |",
+        "| Skua | 20 | Tows |",
+    ]
+
+
+def test_stretched_prose_and_code_are_no_tables(read):
+    page = b"q 28 Tw " + drawn("the tide came\nin over flats") + b"Q 0 Tw " + drawn(PROSE, y=676)
+    page += drawn("tide = {\n  high      06:10,\n  low       12:20\n}", y=620, font="C")
+    assert read("a.pdf", pdf(page)).text.split("\n\n") == [
+        *("the tide came in over flats", JOINED, "tide = {\n  high 06:10,\n  low 12:20\n}")
+    ]
+
+
+def test_radicals_are_the_ordinary_characters(read):
+    assert read("a.pdf", pdf(drawn("ab", font="R"))).text == "大西"
+
+
+LINES = [
+    "The tide came in over the flats that evening and",
+    "the boats swung round on their moorings while the",
+    "pilot walked out along the quay to light the",
+    "lamp at the end of the harbour wall, as he",
+    "had done on every night for twenty years.",
+]
+
+
+@pytest.mark.parametrize(("x", "step", "apart"), [(40, 1, False), (40, 1, True), (400, 5, True)])
+def test_line_numbers_are_left_out(read, x, step, apart):
+    parts = [(drawn(line, y=700 - 12 * n), n + 1) for n, line in enumerate(LINES * 3)]
+    numbers = [drawn(str(n), x, 712 - 12 * n) * (n % step == 0) for _, n in parts]
+    lines = [line for line, _ in parts]
+    page = numbers + lines if apart else map(bytes.__add__, numbers, lines)
+    assert read("a.pdf", pdf(b"".join(page))).text.split() == " ".join(LINES * 3).split()
+
+
+def test_numbered_rows_keep_their_numbers(read):
+    rows = [(str(n), "the boat that takes the pilots out", "sold") for n in range(1, 7)]
+    text = read("a.pdf", pdf(table(rows, (72, 100, 330)))).text
+    assert [line.split()[1] for line in text.splitlines() if line] == list("123456")
+
+
+@pytest.mark.parametrize("last", [False, True])
+@pytest.mark.parametrize(
+    ("initial", "rest", "start"), [("T", "ides turn", "Tides turn"), ("A", "tide", "A tide")]
+)
+def test_a_drop_cap(read, initial, rest, start, last):
+    parts = [drawn(initial, y=688, size=30), drawn(f"{rest} at dusk and\nthe boats", 93)]
+    page = b"".join(parts[::-1] if last else parts) + drawn("swing with the tide.", y=676)
+    assert read("a.pdf", pdf(page)).text == f"{start} at dusk and the boats swing with the tide."
+
+
+def test_spaced_letters_are_words_but_a_list_of_letters_is_not(read):
+    page = b"4 Tc " + drawn("HIGH TIDE") + b"0 Tc " + drawn("Flags: K C X Q", y=650)
+    assert read("a.pdf", pdf(page)).text == "HIGH TIDE\n\nFlags: K C X Q"
+
+
+def test_what_is_cropped_away_is_not_read(read):
+    page = drawn("The ebb.") + drawn("The flow.", 400)
+    assert read("a.pdf", pdf(page, page_keys=b"/CropBox [300 0 600 800]")).text == "The flow."
+
+
+@pytest.mark.parametrize(
+    ("annotation", "form"),
+    [
+        (b"/Widget /FT /Tx /T (a) /V (Skua)", b"/AcroForm << /Fields [] /XFA [] >>"),
+        (b"/FreeText /Contents (Skua)", b""),
+        (
+            b"/Widget /FT /Ch /Ff 131072 /T (a) /V (s) /Opt [[(t) (Tern)] [(s) (Skua)]]",
+            b"/AcroForm << /Fields [] >>",
+        ),
+    ],
+)
+def test_a_form_shows_what_was_entered(read, caplog, annotation, form):
+    keys = b"/Annots [<< /Subtype %s /Rect [130 697 200 711] >>]" % annotation
+    assert read("a.pdf", pdf("Boat:", catalog=form, page_keys=keys)).text == "Boat: Skua"
+    assert not caplog.records
+
+
+def test_a_dynamic_form_is_reported(read):
+    form = b"/NeedsRendering true /AcroForm << /Fields [] /XFA [] >>"
+    with pytest.warns(LabWarning, match="dynamic XFA form"):
+        read("a.pdf", pdf("Please wait...", catalog=form))

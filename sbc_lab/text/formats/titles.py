@@ -33,6 +33,7 @@ LABELLED = re.compile(
 NUMERAL = re.compile(rf"(?:{ROMAN}|\d{{1,3}})\.?")
 SPELT_NUMERAL = re.compile(rf"(?=[A-Z])(?!T[Hh][Ee] |L)(?i:{_NUMBER_WORD})")
 CONTENTS = re.compile(r"(?i)(?:table of )?contents?[.:]?|[ií]ndice|sommaire|inhalt|sumário")
+_BYLINE = re.compile(r"(?:by|BY|By) [A-Z][\w.]* [A-Z]")
 _FILLED = re.compile(r"\w")
 
 
@@ -43,6 +44,8 @@ def outline(headings: Sequence[Heading], text: str) -> list[Heading]:
     for heading, following in zip(headings, [*headings[1:], None], strict=False):
         if not _FILLED.search(heading.title):
             continue  # an ornament, such as "* * *"
+        if len(kept) == 1 and heading.start - kept[0].end < 100 and _BYLINE.match(heading.title):
+            continue
         if CONTENTS.fullmatch(heading.title):
             listed = heading.level
             continue

@@ -1,7 +1,8 @@
 """The text, pages and headings of a PDF.
 
-A PDF holds only characters and where they are drawn. `pages` gets those from PDFium and `lines`
-makes lines of them. `margins` drops the running heads, `order` puts the rest in order, `tables`
+A PDF holds only characters and where they are drawn. `pages` gets those from PDFium, `lines` makes
+lines of them and `fields` adds what was filled in; `ocr` gets the lines of a scan. `margins` and
+`line_numbers` drop what is not the text, `initials` and `order` put the rest in order, `tables`
 and `blocks` find the tables and paragraphs, `hyphens` mends broken words, and `headings` reads the
 bookmarks or the type.
 """
@@ -10,13 +11,15 @@ import gc
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import accumulate
+from itertools import accumulate, chain
 
 from sbc_lab.common.errors import InputError, warn
 from sbc_lab.text.formats.extracted import Extracted
 from sbc_lab.text.formats.pdf.blocks import PageBlock, body_type, page_blocks, run_on
 from sbc_lab.text.formats.pdf.headings import find_headings, mark_bookmarks
 from sbc_lab.text.formats.pdf.hyphens import Hyphens
+from sbc_lab.text.formats.pdf.initials import with_initials_joined
+from sbc_lab.text.formats.pdf.lines import Line
 from sbc_lab.text.formats.pdf.margins import without_margins
 from sbc_lab.text.formats.pdf.order import headings_in_place, rows_as_lines
 from sbc_lab.text.formats.pdf.pages import has_text, read_pages
@@ -36,19 +39,25 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-@_collector_paused()
 def read_pdf(data: bytes, name: str) -> Extracted:
+    with _collector_paused():
+        return _read(data, name)
+
+
+def _read(data: bytes, name: str) -> Extracted:
     pages, bookmarks, scanned = read_pages(data, name)
-    drawn = "\n".join([line.text for page in pages for line in page])
-    if not drawn:
-        raise _scan(name)
-    if len(_UNREADABLE.findall(drawn)) > len(drawn) / 5:
-        raise InputError(f"{name}: its fonts do not say which letters they draw; run OCR on it")
+    drawn = _text_of(pages)
+    unreadable = len(_UNREADABLE.findall(drawn)) > len(drawn) / 5
+    if unreadable or not drawn:
+        pages, scanned = [[] for _ in pages], list(range(len(pages)))
     if scanned:
-        listed = ", ".join(map(str, scanned[:10])) + (", …" if len(scanned) > 10 else "")
-        warn(f"{name}: a picture or a scan with no text, so nothing was read, on page {listed}")
+        _fill_scans(pages, scanned, data, name, unreadable=unreadable)
+        drawn = _text_of(pages)
 
     body = body_type(pages)
+    for line in chain.from_iterable(pages) if body.monospaced else ():
+        line.is_code = False
+    pages = [with_initials_joined(page, drawn) for page in pages]
     pages = [headings_in_place(page) for page in without_margins(pages, body.size)]
     mark_bookmarks(pages, bookmarks)
     hyphens = Hyphens(drawn)
@@ -67,8 +76,31 @@ def read_pdf(data: bytes, name: str) -> Extracted:
 def check_pdf(data: bytes, name: str) -> None:
     """Refuse a PDF that has no text, reading no further than its first page that has some."""
     if not has_text(data, name):
-        raise _scan(name)
+        read_pdf(data, name)
 
 
-def _scan(name: str) -> InputError:
-    return InputError(f"{name}: the PDF has no text, as with a scan; run OCR on it first")
+def _text_of(pages: list[list[Line]]) -> str:
+    return "\n".join([line.text for page in pages for line in page])
+
+
+def _fill_scans(
+    pages: list[list[Line]], scanned: list[int], data: bytes, name: str, *, unreadable: bool
+) -> None:
+    """Read the scanned pages by OCR. Warn of those that stay unread, or refuse if all do."""
+    from sbc_lab.text.formats.pdf.ocr import NoOcr, read_scans
+
+    unread, remedy = scanned, "OCR found no words"
+    try:
+        found = dict(zip(scanned, read_scans(data, name, scanned), strict=True))
+    except NoOcr as error:
+        remedy = str(error)
+    else:
+        pages[:] = [found.get(number) or page for number, page in enumerate(pages)]
+        unread = [number for number in scanned if not found[number]]
+    if len(unread) == len(pages) or not any(pages):
+        cause = "the PDF has no text, as with a scan"
+        cause = "its fonts do not say which letters they draw" if unreadable else cause
+        raise InputError(f"{name}: {cause}; {remedy}")
+    if unread:
+        listed = ", ".join(str(n + 1) for n in unread[:10]) + (", …" if len(unread) > 10 else "")
+        warn(f"{name}: a picture or a scan with no text ({remedy}) was left out on page {listed}")

@@ -3,13 +3,13 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from sbc_lab.text.formats.grid import could_be_header
 from sbc_lab.text.formats.pdf.hyphens import Hyphens
 from sbc_lab.text.formats.pdf.lines import Line
-from sbc_lab.text.formats.pdf.tables import find_tables
+from sbc_lab.text.formats.pdf.tables import find_tables, is_centred
 from sbc_lab.text.formats.titles import label_rank
 
 _STOP = re.compile(r"""[.!?:;。！？]["”’')\]]*(?:\[[\w,]+\])*$""")
@@ -24,6 +24,7 @@ class BodyType(NamedTuple):
     size: float
     leading: float  # from one line to the next, over the size
     bold: bool
+    monospaced: bool
 
 
 @dataclass(slots=True)
@@ -34,6 +35,7 @@ class PageBlock:
     lines: list[Line]
     is_table: bool = False
     before: str = "\n\n"
+    heads_page: bool = False  # whether it is centred, with nothing else above it on its page
 
 
 def body_type(pages: list[list[Line]]) -> BodyType:
@@ -54,7 +56,8 @@ def body_type(pages: list[list[Line]]) -> BodyType:
         if line.text[0].islower() and abs(line.size - size) < 0.2
     )
     leading = next((step for step, _ in steps.most_common() if 0.8 < step < 3), 1.3)
-    return BodyType(size, leading, bold)
+    code = sum(len(line.text) * (1 if line.is_code else -1) for page in pages for line in page)
+    return BodyType(size, leading, bold, code > 0)
 
 
 def page_blocks(lines: list[Line], body: BodyType, hyphens: Hyphens) -> list[PageBlock]:
@@ -64,13 +67,17 @@ def page_blocks(lines: list[Line], body: BodyType, hyphens: Hyphens) -> list[Pag
         blocks += _paragraphs(lines[done : table.start], body, hyphens)
         blocks.append(PageBlock(table.text, lines[table.start : table.end], is_table=True))
         done = table.end
-    return blocks + _paragraphs(lines[done:], body, hyphens)
+    blocks += _paragraphs(lines[done:], body, hyphens)
+    for block in takewhile(lambda block: is_centred(block.lines[0], lines), blocks):
+        block.heads_page = not block.is_table
+    return blocks
 
 
 def run_on(pages: list[list[PageBlock]], body: BodyType, hyphens: Hyphens) -> None:
     """Join each paragraph that a page's end has cut. Notes and tables move aside on their page."""
     filled = [page for page in pages if page]
     for page, following in pairwise(filled):
+        _finish_row(page[-1], following[0])
         if _table_goes_on(page[-1], following[0]):
             following[0].before, following[0].text = "\n", following[0].text.replace("\n\n", "\n")
             continue
@@ -94,6 +101,20 @@ def run_on(pages: list[list[PageBlock]], body: BodyType, hyphens: Hyphens) -> No
         last.text, first.before = hyphens.join(last.text, first.text)
     if filled:
         filled[0][0].before = ""
+
+
+def _finish_row(last: PageBlock, first: PageBlock) -> None:
+    """Move the end of a row, which a page's top makes look like a header, back into that row."""
+    above, _, row = last.text.rpartition("\n")
+    top, _, below = first.text.partition("\n")
+    if not (last.is_table and first.is_table and above and below) or first.lines[0].bold:
+        return
+    cells, ends = (line.split("|")[1:-1] for line in (row, top))
+    if len(cells) == len(ends) and not ends[0].strip() and top not in above:
+        pairs = [(cell, end) for cell, end in zip(cells, ends, strict=True) if end.strip()]
+        if all(len(cell.split()) > 2 for cell, _ in pairs):
+            joined = (cell + end.lstrip() for cell, end in zip(cells, ends, strict=True))
+            last.text, first.text = f"{above}\n|{'|'.join(joined)}|", below.lstrip()
 
 
 def _table_goes_on(last: PageBlock, first: PageBlock) -> bool:
@@ -121,6 +142,9 @@ def _paragraphs(lines: list[Line], body: BodyType, hyphens: Hyphens) -> list[Pag
     cuts = [n for n in range(1, len(lines)) if _parts(lines, n, body)]
     blocks = []
     for start, end in pairwise([0, *cuts, len(lines)]) if lines else ():
+        if all(line.is_code for line in lines[start:end]):
+            blocks.append(PageBlock(_listing(lines[start:end]), lines[start:end]))
+            continue
         pieces: list[str] = []
         for line, following in pairwise(lines[start:end]):
             pieces += hyphens.join(line.text, following.text)
@@ -128,10 +152,21 @@ def _paragraphs(lines: list[Line], body: BodyType, hyphens: Hyphens) -> list[Pag
     return blocks
 
 
+def _listing(lines: list[Line]) -> str:
+    """Code keeps its lines and their indentation."""
+    margin = min(line.left for line in lines)
+    width = max((lines[0].rights[0] - lines[0].lefts[0]) / len(lines[0].words[0]), 1)
+    return "\n".join(
+        " " * min(round((line.left - margin) / width), 80) + line.text for line in lines
+    ).lstrip()
+
+
 def _parts(lines: list[Line], number: int, body: BodyType) -> bool:
     """Whether a paragraph ends above a line."""
     above, line = lines[number - 1], lines[number]
     step = (above.bottom - line.bottom) / line.size
+    if above.is_code and line.is_code and not _starts_block(above, line):
+        return not 0 < step < 1.5 * body.leading
     plain = above.size == line.size and not (above.is_title or above.filled or line.opens)
     if plain and line.text[:3].isalpha() and line.text[0].islower() and step < 1.2 * body.leading:
         return bool(_ITEM.match(line.text))  # most lines, and so told first
@@ -143,7 +178,7 @@ def _parts(lines: list[Line], number: int, body: BodyType) -> bool:
         return False
     stopped = _STOP.search(above.text[-12:])
     goes_on = line.text[0].islower() and not stopped and not _ITEM.match(line.text)
-    if goes_on and abs(above.size - line.size) < 0.12 * line.size:
+    if goes_on and abs(above.size - line.size) < (0.05 if line.bold else 0.12) * line.size:
         return step > 3 * body.leading
     if _differ(above, line) and (stopped or len(above.words) < 14):
         return True

@@ -28,6 +28,7 @@ _get_matrix = _unchecked(raw.FPDFText_GetMatrix, None)
 _get_origin = _unchecked(raw.FPDFText_GetCharOrigin, None)
 _get_size = _unchecked(raw.FPDFText_GetFontSize, ctypes.c_double)
 _get_code = _unchecked(raw.FPDFText_GetUnicode, ctypes.c_uint)
+_is_generated = _unchecked(raw.FPDFText_IsGenerated, ctypes.c_int)
 _NAME = 128  # bytes of a font's name
 _BATCH = 4096
 _BOXES = (ctypes.c_float * (4 * _BATCH))()  # shared, as only one thread at a time uses PDFium
@@ -35,12 +36,16 @@ _FILLED = np.ctypeslib.as_array(_BOXES).reshape(-1, 4)
 _PLACES = [ctypes.byref(_BOXES, 16 * number) for number in range(_BATCH)]
 _BOLD = re.compile(rb"(?i:bold|black|heavy|demi|medi)|CMBX|SFBX|[-.,](?:Bd|B|BI|Blk|Hv)(?![a-z])")
 _ITALIC = re.compile(rb"(?i:ital|obli)|CMTI|[-.,a-z](?:It|I|BI)$")
+_MONOSPACED = re.compile(
+    rb"(?i:courier|mono(?!t)|consol|typewriter|menlo|monaco|sourcecode)|NimbusMon|(?:CM|SF|EC)S?L?TT"
+)
 
 
 class Characters:
     """Coordinates are turned so that most of the text runs to the right, with y upward."""
 
-    def __init__(self, page: Any) -> None:
+    def __init__(self, page: Any, visible: tuple[float, float, float, float]) -> None:
+        """`visible` is the left, bottom, right and top of what a viewer shows of the page."""
         self._address = ctypes.byref(page.contents)
         self._matrix = raw.FS_MATRIX()
         self._name = ctypes.create_string_buffer(_NAME)
@@ -56,6 +61,10 @@ class Characters:
         drawn = [n for n in range(0, count, 1 + count // 9) if not self.text[n].isspace()]
         turns = [self._quarter_turns(index) for index in drawn]
         self.turns = max(range(4), key=turns.count)
+        left, bottom, right, top = visible
+        for _ in range(self.turns):
+            left, top, right, bottom = bottom, -left, top, -right
+        self.visible = left, top, right, bottom
 
     def boxes(self, indices: NDArray[np.intp]) -> NDArray[np.float32]:
         """The left, top, right and bottom of the room that each character takes, as four rows."""
@@ -82,6 +91,10 @@ class Characters:
         scale = math.hypot(self._matrix.c, self._matrix.d)
         return abs(float(_get_size(self._address, index))) * scale
 
+    def is_generated(self, index: int) -> bool:
+        """Whether a space is PDFium's guess from a gap, and not in the file."""
+        return bool(_is_generated(self._address, index) == 1)
+
     def font(self, index: int) -> bytes:
         fits = 0 < _get_font(self._address, index, self._name, _NAME, None) <= _NAME
         return self._name.value if fits else b""
@@ -93,6 +106,13 @@ class Characters:
 
 
 @lru_cache(256)
-def face(font: bytes) -> tuple[bool, bool]:
-    """Whether a font is bold, and whether it is italic, by its name."""
-    return bool(_BOLD.search(font)), bool(_ITALIC.search(font))
+def face(font: bytes) -> tuple[bool, bool, bool]:
+    """Whether a font is bold, italic and monospaced, by its name."""
+    return bool(_BOLD.search(font)), bool(_ITALIC.search(font)), bool(_MONOSPACED.search(font))
+
+
+def pdfium_text(function: Any, *arguments: object) -> str:
+    """The text from one of PDFium's functions that fill a buffer with UTF-16, on one line."""
+    size = function(*arguments, None, 0)
+    function(*arguments, buffer := (ctypes.c_ushort * (size // 2))(), size)
+    return " ".join(bytes(buffer).decode("utf-16-le", "replace").replace("\0", "").split())

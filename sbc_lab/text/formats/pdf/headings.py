@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from sbc_lab.text.formats.pdf.blocks import BodyType, PageBlock
+from sbc_lab.text.formats.pdf.levels import corrected
 from sbc_lab.text.formats.pdf.lines import Line
 from sbc_lab.text.formats.pdf.pages import Bookmark
 from sbc_lab.text.formats.plain import plain_headings
@@ -14,7 +15,9 @@ _NOT_SPELT = re.compile(r"\[\w+\]|[\W_]+")
 _NUMBERED = re.compile(r"(?:[^\W\d]+ )?(?:[\d.]+|[A-Z]|[IVX]+)[.:)]? ")
 _PAGE_NAME = re.compile(r"(?i)(?:page|slide|seite|p\.?)? ?\d+|.*\.(?:pdf|docx?)")
 _DECIMAL = re.compile(r"\d+((?:\.\d+)*)\.? ")
-_CAPTION = re.compile(r"(?i:table|figure|fig\.|chart|source|note)s?(?: [A-Z]?[\d.]+[:.]? |:)")
+_CAPTION = re.compile(
+    r"(?i:table|figure|fig\.|chart|box|source|note)s?(?: [A-Z]?[\d.]+(?:[:.]? |—)|:)"
+)
 _NOTE_LABEL = re.compile(r"(?i)note \d+\.?(?: |$)")
 _PROSE = re.compile(r"[^\W\d_]{2} [^\W\d_].*[.!?:。]|[.。]$")
 _UNITS = re.compile(r"(?i)(?:\S+ ){0,3}in (?:thousand|million|billion)s(?: of \w+|, except .*)?")
@@ -112,13 +115,15 @@ def _by_type(
     if len(styles) - ranks[_NO_RANK] < 2:
         styles = {n: (_NO_RANK, *style[1:]) for n, style in styles.items()}
     levels = {style: level for level, style in enumerate(sorted(set(styles.values())))}
+    labels = sum(style[0] != _NO_RANK for style in levels)  # how many levels they have
     headings: list[Heading] = []
     below: int | None = None  # the level of the heading under this block; -1 for prose or a table
     for number in reversed(range(len(blocks))):
         block, start = blocks[number], starts[number]
         if number not in styles:
             prose = block.is_table or len(block.text) > 300 or _PROSE.search(block.text)
-            below = -1 if prose else below if below is not None and len(block.text) < 60 else None
+            short = len(block.text) < 60 or any(b.is_table for b in blocks[number + 1 : number + 2])
+            below = -1 if prose else below if short else None
             continue
         level = levels[styles[number]]
         labelled = styles[number][0] != _NO_RANK
@@ -137,7 +142,8 @@ def _by_type(
         else:
             continue
         below = level
-    return outline(headings[::-1], text)
+    openers = dict(zip(starts, blocks, strict=True))
+    return outline(corrected(headings[::-1], openers, labels), text)
 
 
 def _is_debris(blocks: list[PageBlock], number: int) -> bool:
@@ -183,6 +189,7 @@ def _style(block: PageBlock, body: BodyType) -> _Style | None:
     if rank is not None and (larger or bold or len(text.split()) < 12):
         return rank, 0, 0, False, False, False
     sentence = text.endswith((".", "!")) and len(text.split()) > 5 and not text.isupper()
+    sentence = sentence and not text.endswith((" Inc.", " Ltd.", " Corp.", " Co."))
     numbered = _NUMBERED.match(text) and "." in text[:6]
     if (
         sentence
@@ -190,6 +197,8 @@ def _style(block: PageBlock, body: BodyType) -> _Style | None:
         or (text[0].islower() and not re.match(r"[a-z]\. |\w+[A-Z]", text))
     ):
         return None
+    if block.heads_page and not larger and (bold or text.isupper()):
+        return _NO_RANK, -round(body.size * 2.24) / 2, 0, True, True, True  # above the body's size
     if not (larger or (line.size > 0.88 * body.size and (bold or (numbered and text.isupper())))):
         return None
     return _by_look(block)

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from array import array
-from collections.abc import MutableSequence
+from collections.abc import Iterator, MutableSequence, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
+from string import ascii_lowercase
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,8 +24,16 @@ _ACCENTS = dict(
 )
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 _DROPPED = "\0"  # holds a character's place until the words are cut
-_UNTIDY = re.compile("[\0\xad\u0300-\u036f\ud800-\udfff\ufb00-\ufdff\ufe70-\ufefc]")
-_SHAPES = re.compile("[\ufb00-\ufdff\ufe70-\ufefc]+")  # ligatures, and Arabic letters' forms
+_UNTIDY = re.compile("[\0\xad\u0300-\u036f\u2e80-\u2fdf\ud800-\udfff\uf900-\ufdff\ufe70-\ufefc]")
+# Kangxi radicals, ligatures and Arabic letters' forms, which fonts give for the ordinary characters.
+_SHAPES = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
+_RADICALS = str.maketrans(  # those that Unicode does not normalise
+    "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻲",
+    "民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄黾斉齐歯齿竜龙亀",
+)
+INITIAL = re.compile(r"[\"“‘'«]?[A-ZÀ-ÞΑ-ΩА-Я]")
+_DROP_CAP = re.compile(rf"{INITIAL.pattern}(?=[^\W\d_])")
+LARGER = 1.8  # times the text's size, from which a lone capital is an initial
 _BULLET = re.compile("[\ue000-\uf8ff\x7f-\x9f‰•◦▪▫■●○‣·∙➢►▶❖♦◆]")
 _IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])
 
@@ -42,6 +51,7 @@ class Line:
     bold: bool = False
     italic: bool = False
     widest_gap: float = 0.0
+    is_code: bool = False  # whether it is monospaced, in a document that is not
     in_cells: bool = False  # whether each of its words is a whole cell of a table
     filled: bool = False  # whether it holds a form field's value
     opens: tuple[tuple[str, int], ...] = ()  # the titles and levels of the bookmarks to it
@@ -58,16 +68,25 @@ class Line:
 
 def page_lines(characters: Characters) -> list[Line]:
     """The lines in the order in which they are drawn, which is nearly always that of reading."""
-    text = _LEADER.sub(lambda dots: " " * len(dots[0]), _with_accents(characters))
+    return _lines(
+        characters, _LEADER.sub(lambda dots: " " * len(dots[0]), _with_accents(characters))
+    )
+
+
+def _lines(characters: Characters, text: str, initials: Sequence[int] = ()) -> list[Line]:
+    """Starts again if it finds words that are cropped away, or `initials` that touch a word."""
     codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     space = _IS_SPACE.take(codes, mode="clip")
     hyphen = codes == ord(LINE_END_HYPHEN)
-    first = ~space & _previous(space | hyphen)
-    last = ~space & (_next(space) | hyphen)
+    cut = hyphen.copy()
+    cut[list(initials)] = True
+    first = ~space & _previous(space | cut)
+    last = ~space & (_next(space) | cut)
     starts, ends = first.nonzero()[0], last.nonzero()[0]
     if not len(starts):
         return []
-    words = text.replace(LINE_END_HYPHEN, "- ").split()
+    parted = " ".join(text[a + 1 : b + 1] for a, b in pairwise([-1, *initials, len(text)]))
+    words = parted.replace(LINE_END_HYPHEN, "- ").split()
 
     # Asking where a character is takes most of the time, so only those at the edges are asked.
     digit = (codes >= ord("0")) & (codes <= ord("9"))
@@ -76,6 +95,10 @@ def page_lines(characters: Characters) -> list[Line]:
     heads, tails = first[asked].nonzero()[0], last[asked].nonzero()[0]
     left, right = np.minimum(lefts[heads], lefts[tails]), np.maximum(rights[heads], rights[tails])
     top, bottom = np.maximum.reduceat(tops, heads), np.minimum.reduceat(bottoms, heads)
+    heights = tops - bottoms
+    tall = starts[heights[heads] > (LARGER + 0.3) * heights[tails]].tolist()
+    if not initials and (found := [m.end() - 1 for at in tall if (m := _DROP_CAP.match(text, at))]):
+        return _lines(characters, text, found)
 
     # PDFium's own line ends are missing after some words, and follow every raised mark.
     height = np.minimum((top - bottom)[1:], (top - bottom)[:-1])
@@ -85,11 +108,23 @@ def page_lines(characters: Characters) -> list[Line]:
     ended = ended[1:-1]
     back = (left[1:] < left[:-1] - height / 2) & (ended | (shared < 0.7 * height))
     breaks = (shared < 0.35 * height) | back | (ended & (height <= 0))
+    for at in ((top - bottom)[:-1] > LARGER * height).nonzero()[0].tolist():
+        if INITIAL.fullmatch(words[at]) and shared[at] > 0 and not words[at + 1][:2].istitle():
+            breaks[max(at - 1, 0) : at + 1] = True  # an initial is a line of its own
     opens = np.concatenate(([True], breaks))
     gaps = np.concatenate(([0], np.where(breaks, 0, left[1:] - right[:-1])))
     edges = opens.nonzero()[0]
 
-    heights = tops - bottoms
+    west, north, east, south = characters.visible
+    seen = (right >= west) & (left <= east) & (top >= south) & (bottom <= north)
+    if not seen.all():  # a phrase that only runs over the page's edge is kept whole
+        phrases = np.cumsum(opens | (gaps > 2 * (top - bottom)))
+        if len(cropped := (~np.isin(phrases, phrases[seen])).nonzero()[0]):
+            kept = list(text)
+            for start, end in zip(starts[cropped], ends[cropped] + 1, strict=True):
+                kept[start:end] = " " * (end - start)
+            return _lines(characters, "".join(kept))
+
     rise = (bottoms[1:] - bottoms[:-1]) / np.maximum(np.maximum(heights[1:], heights[:-1]), 1e-3)
     stepped = np.abs(rise) > 0.17
     stepped[heads[edges[1:]] - 1] = False  # the step from one line to the next
@@ -112,6 +147,9 @@ def page_lines(characters: Characters) -> list[Line]:
                 and words[number + 1][0] in ",.;:)"
             ):
                 attached.add(number + 1)
+    for run in _runs_of_letters(starts == ends, opens):
+        spaced = _letter_spaced(characters, words[run], starts[run], gaps[run])
+        attached.update(run.start + number for number in spaced)
     if _UNTIDY.search(text):
         words = [word if word.isascii() and "\0" not in word else _tidied(word) for word in words]
 
@@ -132,11 +170,11 @@ def page_lines(characters: Characters) -> list[Line]:
     for (a, b), middle, line_top, line_bottom, gap in rows:
         key = characters.font(middle), round(20 * (line_top - line_bottom))
         size = sizes.get(key) or sizes.setdefault(key, characters.size(middle))
-        bold, italic = face(key[0])
-        if bold or italic:  # it counts only if the whole line has it
+        bold, italic, code = face(key[0])
+        if bold or italic or code:  # it counts only if the whole line has it
             for end in (int(starts[min(a + (len(words[a]) < 3), b - 1)]), int(starts[b - 1])):
                 faces = face(characters.font(end))
-                bold, italic = bold and faces[0], italic and faces[1]
+                bold, italic, code = bold and faces[0], italic and faces[1], code and faces[2]
         if len(words[a]) == 1 and _BULLET.match(words[a]):
             words[a] = "•"
         parts = words[a:b], word_lefts[a:b], word_rights[a:b]
@@ -144,9 +182,34 @@ def page_lines(characters: Characters) -> list[Line]:
             at = joins.pop() - b + len(parts[0])
             parts[0][at - 1] += parts[0].pop(at)
             del parts[1][at], parts[2][at - 1]
-        line = Line(*parts, line_top, line_bottom, size if size > 0 else 1.0, bold, italic, gap)
-        lines.append(line)
+        size = size if size > 0 else 1.0
+        lines.append(Line(*parts, line_top, line_bottom, size, bold, italic, gap, code))
     return lines
+
+
+def _runs_of_letters(single: NDArray[np.bool_], opens: NDArray[np.bool_]) -> Iterator[slice]:
+    """Each run of three or more words of one character on a line."""
+    linked = single[:-1] & single[1:] & ~opens[1:]
+    for run in re.finditer(b"\1\1+", linked.tobytes()):
+        yield slice(run.start(), run.end() + 1)
+
+
+def _letter_spaced(
+    characters: Characters, letters: list[str], starts: NDArray[np.intp], gaps: NDArray[np.float64]
+) -> list[int]:
+    """Which of some lone letters go on with a word that is spaced out, as in "O P E N".
+
+    Letters with typed spaces between them, all alike, are a list; so is a part of the alphabet.
+    """
+    spelt = "".join(letters)
+    if sum(map(str.isalpha, spelt)) < max(3, len(spelt) / 2) or spelt.lower() in ascii_lowercase:
+        return []
+    if len(spelt) < 5 and not spelt.isupper():
+        return []  # a formula's variables
+    size, usual = characters.size(int(starts[0])), float(np.quantile(gaps[1:], 0.4))
+    inner = [n for n in range(1, len(letters)) if gaps[n] < usual + 0.15 * size]
+    typed = not characters.is_generated(int(starts[1]) - 1)
+    return [] if usual > 0.9 * size or (typed and len(inner) == len(letters) - 1) else inner
 
 
 def _previous(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:
@@ -209,5 +272,5 @@ def _with_marks(
 
 def _tidied(word: str) -> str:
     word = word.replace(_DROPPED, "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    word = _SHAPES.sub(lambda shapes: unicodedata.normalize("NFKC", shapes[0]), word)
+    word = _SHAPES.sub(lambda run: unicodedata.normalize("NFKC", run[0]).translate(_RADICALS), word)
     return unicodedata.normalize("NFC", word) or "\ufffd"

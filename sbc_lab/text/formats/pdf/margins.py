@@ -16,6 +16,7 @@ _PAGE_NUMBER = re.compile(
 _SENTENCE_END = re.compile(r"[a-z]{2}[.!?:,;][\"”’)]?$")
 _MID_SENTENCE = re.compile(r"[a-z]+ [a-z]+ ")
 _WORDY = re.compile(r"(?: [a-z]+,?){4}")
+_NOT_IN_TITLE = re.compile(r"(?i)\d|continued|confidential|draft|\b(?:inc|ltd|corp|llc|plc)\b")
 _NOTICE = re.compile(r"(?i)©|copyright|reserved|confidential|\b(?:inc|ltd|corp|co)\.$")
 
 
@@ -49,19 +50,41 @@ def without_margins(pages: list[list[Line]], body_size: float) -> list[list[Line
         return False
 
     kept = []
+    titles: set[str] = set()  # a bold running head is a title, if it first stands above a new start
     for number, (page, sides) in enumerate(zip(pages, edges, strict=True)):
         dropped = set()
         for side in sides:
+            running: list[tuple[Line, bool]] = []
             stopped: Line | None = None
             for line, apart in side:
                 if stopped and abs(line.bottom - stopped.bottom) > line.size / 2:
                     break
                 if is_running(line, number, apart):
-                    dropped.add(line)
+                    running.append((line, apart))
                 else:
                     stopped = stopped or line
+            while running and _is_inner(*running[-1], side[0][0]):
+                running.pop()
+            dropped.update(line for line, _ in running)
+        first = next((line for line, _ in sides[0] if line not in dropped), None)
+        opens = first and (first.bold or first.widest_gap > 2 * first.size or number == 0)
+        for line, _ in sides[0]:
+            if line in dropped and line.text not in titles and _is_title(line, body_size):
+                titles.add(line.text)
+                if opens:
+                    dropped.remove(line)
         kept.append([line for line in page if line not in dropped])
     return kept if any(kept) else pages
+
+
+def _is_inner(line: Line, apart: bool, outermost: Line) -> bool:
+    """Whether a small line lies against the text, as the header of a long table does."""
+    return not (apart or line.bold) and abs(line.bottom - outermost.bottom) > 2 * line.size
+
+
+def _is_title(line: Line, body_size: float) -> bool:
+    plain = not _NOT_IN_TITLE.search(line.text) and line.widest_gap < line.size
+    return plain and line.bold and line.size > 0.95 * body_size and label_rank(line.text) is None
 
 
 def _edges(page: list[Line]) -> list[list[tuple[Line, bool]]]:

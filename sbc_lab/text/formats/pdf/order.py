@@ -50,7 +50,7 @@ def rows_as_lines(lines: list[Line], hyphens: Hyphens) -> list[Line]:
         row = lines[start:end]
         alike = all(abs(other.size - line.size) < 0.25 * line.size for other in row)
         narrow = sum(len(other.words) for other in row) < 7 * len(row)  # or else columns of prose
-        if alike and narrow and not any(other.opens or other.filled for other in row):
+        if alike and narrow and not any(one.opens or one.filled or one.is_code for one in row):
             joined += [*lines[done:start], _as_line(row, hyphens)]
             done = end
     return joined + lines[done:]

@@ -1,23 +1,26 @@
-"""A PDF opened with PDFium: the lines of its pages, its form fields and its bookmarks."""
+"""A PDF opened with PDFium: the lines of its pages, its bookmarks, and pictures of its scans."""
 
-import ctypes
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import NamedTuple
 
+import numpy as np
 import pypdfium2 as pdfium
+from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from sbc_lab.common.errors import InputError
+from sbc_lab.common.errors import InputError, warn
 from sbc_lab.files.unpack import check_size
-from sbc_lab.text.formats.pdf.characters import Characters
+from sbc_lab.text.formats.pdf.characters import Characters, pdfium_text
+from sbc_lab.text.formats.pdf.fields import fill_in, filled_in
+from sbc_lab.text.formats.pdf.line_numbers import without_line_numbers
 from sbc_lab.text.formats.pdf.lines import Line, page_lines
 
 _LOCK = threading.Lock()  # PDFium may be used by one thread at a time
-_TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
-_TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
-_PASSWORD_FIELD = 1 << 13
+_MARGIN = 0.12  # of a page's height, at its top and at its bottom
+_MOST_STAMPS = 6  # lines
+_LARGEST_STAMP = 13  # points; larger words over a picture are a cover's or a slide's
 
 
 class Bookmark(NamedTuple):
@@ -28,21 +31,29 @@ class Bookmark(NamedTuple):
 
 
 def read_pages(data: bytes, name: str) -> tuple[list[list[Line]], list[Bookmark], list[int]]:
-    """Each page's lines, the bookmarks, and the numbers of the pages that are only a picture."""
+    """Each page's lines, the bookmarks, and the pages, from 0, that are only a picture."""
     pages, scanned, size = [], [], 0
     with _opened(data, name) as pdf:
-        if pdf.get_formtype() == raw.FORMTYPE_ACRO_FORM:
-            pdf.init_forms()
+        _open_form(pdf, name)
         for number in range(len(pdf)):
             with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
                 check_size(size := size + text.count_chars(), name)
-                lines = _lines(page, Characters(text.raw))
-                if not lines and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):
-                    scanned.append(number + 1)
-                for value, box in _fields(page, pdf.formenv) if pdf.formenv else ():
-                    _fill_in(lines, value, box)
+                lines = _lines(page, Characters(text.raw, page.get_bbox()))
+                if _is_scan(page, lines):
+                    scanned.append(number)
+                lines = without_line_numbers(lines)
+                for value, box in filled_in(page, pdf.formenv):
+                    fill_in(lines, value, box)
                 pages.append(lines)
         return pages, list(_bookmarks(pdf)), scanned
+
+
+def page_picture(data: bytes, name: str, number: int, side: int) -> tuple[NDArray[np.uint8], float]:
+    """A page as it looks, `side` pixels along its longer side, and the pixels to a point."""
+    with _opened(data, name) as pdf, closing(pdf[number]) as page:
+        scale = side / max(*page.get_size(), 1)
+        with closing(page.render(scale, grayscale=True)) as bitmap:
+            return bitmap.to_numpy().copy(), scale
 
 
 def has_text(data: bytes, name: str) -> bool:
@@ -67,12 +78,35 @@ def _opened(data: bytes, name: str) -> Iterator[pdfium.PdfDocument]:
         raise InputError(f"{name}: the PDF is damaged or cannot be read: {error}") from error
 
 
+def _open_form(pdf: pdfium.PdfDocument, name: str) -> None:
+    """A static XFA form has ordinary fields too. `init_forms` would log a complaint about it."""
+    if (kind := pdf.get_formtype()) == raw.FORMTYPE_XFA_FULL:
+        warn(f"{name}: is a dynamic XFA form, whose content is not read; print it to a new PDF")
+    if kind != raw.FORMTYPE_NONE:
+        settings = raw.FPDF_FORMFILLINFO(version=2)
+        form = raw.FPDFDOC_InitFormFillEnvironment(pdf, settings)
+        pdf.formenv = pdfium.PdfFormEnv(form, settings) if form else None
+
+
 def _lines(page: pdfium.PdfPage, characters: Characters) -> list[Line]:
     if 90 * characters.turns == page.get_rotation():
         return page_lines(characters)
     page.set_rotation(90 * characters.turns)  # PDFium orders only upright text rightly
     with closing(page.get_textpage()) as text:
-        return page_lines(Characters(text.raw))
+        return page_lines(Characters(text.raw, page.get_bbox()))
+
+
+def _is_scan(page: pdfium.PdfPage, lines: list[Line]) -> bool:
+    """A scan has no text, or only stamps such as a page number at the edge of a large picture."""
+    if len(lines) > _MOST_STAMPS or any(line.size > _LARGEST_STAMP for line in lines):
+        return False
+    left, bottom, right, top = page.get_bbox()
+    margin = _MARGIN * (top - bottom)
+    if any(bottom + margin < line.bottom and line.top < top - margin for line in lines):
+        return False
+    boxes = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+    covered = sum((box[2] - box[0]) * (box[3] - box[1]) for box in boxes)
+    return bool(boxes) and (not lines or 2 * covered > (right - left) * (top - bottom))
 
 
 def _bookmarks(pdf: pdfium.PdfDocument) -> Iterator[Bookmark]:
@@ -81,57 +115,10 @@ def _bookmarks(pdf: pdfium.PdfDocument) -> Iterator[Bookmark]:
         target = bookmark.get_dest()
         page = target.get_index() if target else None
         waiting = [held for held in waiting if held[1] < bookmark.level]
-        size = raw.FPDFBookmark_GetTitle(bookmark, None, 0)
-        raw.FPDFBookmark_GetTitle(bookmark, title := ctypes.create_string_buffer(size), size)
-        waiting.append((_decoded(title.raw), bookmark.level))
+        waiting.append((pdfium_text(raw.FPDFBookmark_GetTitle, bookmark), bookmark.level))
         if page is not None and page < len(pdf):
             mode, view = target.get_view()
             at = {raw.PDFDEST_VIEW_XYZ: 1, raw.PDFDEST_VIEW_FITH: 0}.get(mode, len(view))
             top = view[at] if at < len(view) and view[at] else None
             yield from (Bookmark(words, level, page, top) for words, level in waiting if words)
             waiting = []
-
-
-def _fields(page: pdfium.PdfPage, form: object) -> Iterator[tuple[str, raw.FS_RECTF]]:
-    """What is filled in on a page, and where."""
-    for number in range(raw.FPDFPage_GetAnnotCount(page)):
-        field = raw.FPDFPage_GetAnnot(page, number)
-        kind, value = raw.FPDFAnnot_GetFormFieldType(form, field), ""
-        if kind in _TICKED:
-            value = "☒" if raw.FPDFAnnot_IsChecked(form, field) else "☐"
-        elif kind in _TYPED and not raw.FPDFAnnot_GetFormFieldFlags(form, field) & _PASSWORD_FIELD:
-            size = raw.FPDFAnnot_GetFormFieldValue(form, field, None, 0)
-            buffer = (ctypes.c_ushort * (size // 2))()
-            raw.FPDFAnnot_GetFormFieldValue(form, field, buffer, size)
-            value = _decoded(bytes(buffer))
-        raw.FPDFAnnot_GetRect(field, box := raw.FS_RECTF())
-        hidden = raw.FPDFAnnot_GetFlags(field) & raw.FPDF_ANNOT_FLAG_HIDDEN
-        raw.FPDFPage_CloseAnnot(field)
-        if value and not hidden:
-            yield value, box
-
-
-def _fill_in(lines: list[Line], value: str, box: raw.FS_RECTF) -> None:
-    """Put a field's value into the line beside it, or else under the nearest line above."""
-    low, high = sorted((box.bottom, box.top))
-
-    def distance(line: Line) -> float:
-        middle = (line.top + line.bottom) / 2
-        across = max(line.left - box.right, box.left - line.right, 0)
-        return float(across / 20 + max(middle - high, 3 * (low - middle), 0))
-
-    if not lines:
-        lines.append(Line([value], [box.left], [box.right], high, low, high - low))
-        return
-    line = min(lines, key=distance)
-    beside = low <= (line.top + line.bottom) / 2 <= high
-    at = sum(left < box.left for left in line.lefts) if beside else len(line.words)
-    edge = line.rights[at - 1] if at else line.left
-    line.words.insert(at, value)
-    line.lefts.insert(at, edge)
-    line.rights.insert(at, edge)
-    line.text, line.filled = " ".join(line.words), True
-
-
-def _decoded(data: bytes) -> str:
-    return " ".join(data.decode("utf-16-le", "replace").replace("\0", "").split())

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from math import inf
 from operator import sub
+from statistics import median
 from typing import NamedTuple
 
 from sbc_lab.text.formats.grid import could_be_header, table_text
@@ -15,7 +17,7 @@ _AMOUNT = re.compile(
     r"[$£€¥]?\(?[$£€¥]?[-−–+]?(?:\d[\d,.]*|\.\d+)\)?[%x]?\)?(?:\[[\w,]+\])?|[$£€¥]?[-–—…]%?"
     r"|(?i:n/a|n\.[am]\.)"
 )
-_YEAR = re.compile(r"(?:19|20)\d\d(?:\[[\w,]+\])?")
+_YEAR = re.compile(r"(?:19|20)\d\d[.,]?(?:\[[\w,]+\])?")
 _SIGNS = {"$", "£", "€", "¥", "($", "("}
 _MARKER = re.compile(r"[•*–-]|\(?\w{1,3}[.)]|\[\w+\]|\d+(?:\.\d+)+\.?|[☐☒]")
 _DOTS = re.compile(r"(?: ?\.){2,}$| \.$")
@@ -50,6 +52,11 @@ def find_tables(lines: list[Line]) -> Iterator[PageTable]:
         body = figures[0] if figures and figures[0] - first < _HEADER_LINES else first
         body = body if len(figures) * 3 >= len(numbers) else first
         under = [rows[n] for n in numbers if n >= body]
+        under += [  # a cell that is drawn after the wrapped one beside it
+            cut_cells(lines[n], 0.9)
+            for n in range(body + 1, end)
+            if n not in rows and lines[n].left > lines[n - 1].right
+        ]
         columns = (body == first and not figures and _columns_of_words(under)) or _columns(under)
         if not 1 < len(columns) <= _MOST_COLUMNS:
             continue
@@ -63,11 +70,17 @@ def find_tables(lines: list[Line]) -> Iterator[PageTable]:
         done = end
 
 
+def is_centred(line: Line, page: list[Line]) -> bool:
+    before = line.left - min(other.left for other in page)
+    after = max(other.right for other in page) - line.right
+    return before > line.size and abs(before - after) < 0.1 * (before + after) + line.size
+
+
 def _row(line: Line) -> list[Cell]:
     """A line's cells, if it could be a row. Justified prose has wide gaps too, but all alike."""
     if line.in_cells:
         return list(map(Cell, line.words, line.lefts, line.rights))
-    if line.widest_gap < 0.5 * line.size or line.is_title or line.filled:
+    if line.widest_gap < 0.5 * line.size or line.is_title or line.filled or line.is_code:
         return []
     if line.widest_gap < 0.9 * line.size:  # a crowded row, if most of it is amounts
         crowded = len(line.words) > 4 and not line.text[-1].isalpha() and _ends_in_amounts(line)
@@ -77,14 +90,23 @@ def _row(line: Line) -> list[Cell]:
         gaps = gaps[1:]
     if not gaps or (widest := max(gaps)) < 0.9 * line.size:
         return []
+    amounts = sum(bool(_AMOUNT.fullmatch(word)) for word in line.words[-2:])
+    if amounts < 2 and _is_justified(line.words[-len(gaps) - 1 :], gaps):
+        return []
     if widest >= 2.5 * line.size:
         return cut_cells(line, 0.9)
-    amounts = sum(bool(_AMOUNT.fullmatch(word)) for word in line.words[-2:])
     if widest < 1.5 * min(gaps) and amounts < 2:
         return []
     if not amounts and widest < 1.3 * line.size:
         return []
     return cut_cells(line, 0.9)
+
+
+def _is_justified(words: list[str], gaps: list[float]) -> bool:
+    """Whether a line's spaces are all stretched alike. TeX stretches more after punctuation."""
+    plain = [gap for word, gap in zip(words, gaps, strict=False) if word[-1].isalnum()]
+    alike = len(plain) > 1 and max(plain) < 1.1 * min(plain) and max(gaps) < 3.5 * min(plain)
+    return alike and any(word.islower() for word in words)
 
 
 def _ends_in_amounts(line: Line) -> bool:
@@ -128,10 +150,15 @@ def _has_amounts(cells: list[Cell]) -> bool:
 def _end(lines: list[Line], rows: dict[int, list[Cell]], first: int) -> int:
     """Where a table ends. Between its rows may stand labels, but no prose and no wide space."""
     last, figures = first, _has_amounts(rows[first])
+    end = first + 1  # after the last row's wrapped lines
     for number in range(first + 1, len(lines)):
         line, above = lines[number], lines[number - 1]
         drop = above.bottom - line.top + line.size
-        if line.opens or number - last > (5 if figures else 12) or abs(drop) > 3.6 * line.size:
+        if number == end and _is_wrapped(line, above, lines[last], rows[last]):
+            end += 1
+            continue
+        widest = 12 if above.in_cells and line.in_cells and len(line.words) > 3 else 3.6  # padding
+        if line.opens or number - end >= 5 or abs(drop) > widest * line.size:
             break
         if number in rows:
             has = _has_amounts(rows[number])
@@ -139,17 +166,31 @@ def _end(lines: list[Line], rows: dict[int, list[Cell]], first: int) -> int:
                 break  # the header of the next table
             if not (figures or has) and line.bold and not above.bold:
                 break
-            last, figures = number, figures or has
+            last, end, figures = number, number + 1, figures or has
         elif line.size > 1.15 * lines[last].size or _is_prose(line, rows[last]):
             break
-    return last + 1
+    return end
+
+
+def _is_wrapped(line: Line, above: Line, first: Line, row: list[Cell]) -> bool:
+    """Whether a line holds only more words for the later cells of the row that `first` starts."""
+    if line.opens or line.bold != first.bold or line.left < row[0].right:
+        return False
+    if abs(line.size - first.size) > 0.1 * line.size:
+        return False
+    next_cell = abs(line.top - first.top) < line.size / 2 and line.left > row[-1].right
+    under = 0 < above.bottom - line.bottom < 1.45 * line.size
+    edges = [above.left, *(cell.left for cell in row[1:] if not _AMOUNT.fullmatch(cell.text))]
+    aligned = any(-1 < line.left - edge < 1.5 * line.size for edge in edges)
+    return next_cell or (under and aligned and not _has_amounts(cut_cells(line, 0.9)))
 
 
 def _is_prose(line: Line, row: list[Cell]) -> bool:
     """Whether a line runs from a table's first column well into the others."""
     share = 0.2 if line.text.endswith((".", ":")) else 0.85
     reach = row[1].left + share * (row[-1].right - row[1].left)
-    return line.left < row[0].right and line.right > reach and len(line.words) > 5
+    sentence = line.text.endswith(".") and line.left > row[0].left and not _has_amounts(row)
+    return line.left < row[0].right and (line.right > reach or sentence) and len(line.words) > 5
 
 
 def _columns(rows: list[list[Cell]]) -> list[tuple[float, float]]:
@@ -195,7 +236,10 @@ def _header_lines(
     def is_above_columns(number: int) -> bool:
         line = lines[number]
         inside = margin < line.left < columns[-1][1] and not line.text.endswith(":")
-        return number in rows or (inside and not line.opens and len(line.words) < 12)
+        free = not line.opens and not (number and _ends_paragraph(line, lines[number - 1]))
+        title = (line.bold or line.text.isupper()) and len(line.words) > 2
+        title = title and line.left < columns[1][0] - 2 * line.size and is_centred(line, lines)
+        return number in rows or (inside and not title and free and len(line.words) < 12)
 
     row = rows[body]
     labels = body  # such as "Assets:", between the header and the first row
@@ -212,6 +256,14 @@ def _header_lines(
             break
         start -= 1
     return start, body
+
+
+def _ends_paragraph(line: Line, above: Line) -> bool:
+    wrapped = len(above.words) > 11 and above.widest_gap < 4 * line.size and not line.bold
+    near = (
+        0 < above.bottom - line.bottom < 1.3 * line.size and line.left < above.left + 6 * line.size
+    )
+    return wrapped and near and above.size == line.size and above.text[-1] not in ".:"
 
 
 def _names(lines: list[Line], columns: list[tuple[float, float]]) -> list[str]:
@@ -239,8 +291,11 @@ def _body(
     numbers: range,
     columns: list[tuple[float, float]],
 ) -> Iterator[list[str]]:
-    """The rows. A label that is wrapped over several lines is put into one cell."""
+    """The rows. A label or a cell that is wrapped over several lines is put into one cell."""
     held: list[str] | None = None
+    spaces = {n: (lines[n - 1].bottom - lines[n].top) / lines[n].size for n in numbers[1:]}
+    full = [space for n, space in spaces.items() if len(rows.get(n, ())) == len(columns)]
+    between_rows = median(full) if full else -inf
     for number in numbers:
         line = lines[number]
         row = [""] * len(columns)
@@ -254,6 +309,8 @@ def _body(
             goes_on = line.text[0].islower() or (label_only and line.text[0] in "($")
             goes_on = goes_on or (label_only and held[0].endswith((",", " and", " of", " to")))
             rest = number not in rows and (not row[0] or goes_on)
+            if number in rows and not line.in_cells and not label_only:
+                rest = _wraps_cells(held, row, tight=spaces[number] < between_rows - 0.15)
             if (label_only and (goes_on or not row[0])) or rest:
                 held = [f"{a} {b}".strip() for a, b in zip(held, row, strict=True)]
                 continue
@@ -261,6 +318,19 @@ def _body(
         held = row
     if held:
         yield held
+
+
+def _wraps_cells(above: list[str], row: list[str], *, tight: bool) -> bool:
+    """Whether a line of several cells only goes on with those above it.
+
+    `tight` says that it is nearer to them than the table's rows are to one another.
+    """
+    if any(_AMOUNT.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in row):
+        return False
+    pairs = list(zip(above, row, strict=True))
+    if not row[0]:
+        return tight or all(" " in old for old, new in pairs if new)
+    return tight and not above[0].endswith(":") and any(old and not new for old, new in pairs)
 
 
 def _nearest(cell: Cell, columns: list[tuple[float, float]]) -> int:
