@@ -26,7 +26,7 @@ from sbc_lab.text.sections import Section
 
 _WORD_PARTS = re.compile(r"word/(?:document\d*|footnotes|endnotes|diagrams/data\d*)\.xml")
 _UNSEEN = re.compile(
-    r"(?s)<(head|script|style|mc:Fallback|w:moveFrom|w:rt)(?: [^>]*[^/])?>.*?</\1>"
+    r"(?s)<(head|script|style|\w+:Fallback|w:moveFrom|w:rt)(?: [^>]*[^/])?>.*?</\1>"
 )
 _WORD_TEXT = re.compile(r"<[wam]:t(?: [^>]*)?>([^<]*)|</[wa]:p>|<w:(?:tab|br|cr)\b")
 _INLINE_TAG = re.compile(r"</?(?:a|b|i|em|strong|span|small)\b[^>]*>")

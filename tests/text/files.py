@@ -20,14 +20,23 @@ def zipped(**members):
     return buffer.getvalue()
 
 
-def docx(body, **parts):
-    """A Word document with this XML as its body. `parts` are such as styles and numbering."""
+def docx(body, linked=None, **parts):
+    """A Word document with this XML as its body. `parts` are such as styles and numbering.
+
+    `linked` has the content of other parts, by a name that is also the body's id for each.
+    """
+    linked = linked or {}
+    links = "".join(f'<Relationship Id="{name}" Target="{name}" Type="x"/>' for name in linked)
+    members = {f"word/{name}": content for name, content in linked.items()}
+    members["word/_rels/document.xml.rels"] = f"<Relationships>{links}</Relationships>"
+    spaces = f'xmlns:w="{WORD}" xmlns:m="m" xmlns:r="r" xmlns:x="x"'
     parts["document"] = f"<w:body>{body}</w:body>"
     return zipped(
         **{
-            f"word/{name}.xml": f'<w:{name} xmlns:w="{WORD}" xmlns:m="m">{xml}</w:{name}>'
+            f"word/{name}.xml": f"<w:{name} {spaces}>{xml}</w:{name}>"
             for name, xml in parts.items()
-        }
+        },
+        **members,
     )
 
 

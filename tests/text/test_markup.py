@@ -66,6 +66,17 @@ PAGES = {
     ),
     "<table><tr><td>Menu<td><h1>Tides</h1><p>They turn.</table>": "Menu\n\nTides\n\nThey turn.",
     "<pre><b>if</b> <i>a</i>:\n    <b>go</b></pre>": "if a:\n    go",
+    "<div id=a hidden>Dogs</div><b aria-controls=a>Pets</b><p hidden>Error": "Dogs\n\nPets",
+    "<div role=tabpanel hidden>Fares</div><div class=error-panel hidden>Error</div>": "Fares",
+    "<div class=accordion><h3>Dogs?</h3><div style='display:none'>Yes</div></div>": "Dogs?\n\nYes",
+    "<div><img alt=T></div><p>ides turn. <img alt=I> row. <img alt=B>Boats": (
+        "Tides turn. I row. Boats"
+    ),
+    "<input type=checkbox>Yes <input type=radio checked>No <input value=7><input type=hidden "
+    "value=8><select><option>Tern<option selected>Skua</select>": "☐ Yes ☒ No 7 Skua",
+    "<style>i.k { display: none }</style><b class=k>not</b> so": "not so",
+    "<style media=print>.k { display: none }</style><b class=k>not</b> so": "not so",
+    "<math><msup><mfenced><mi>1+r</mi></mfenced><mi>n</mi></msup></math>": "(1+r)^n",
     "<font>a " * 3000: " ".join("a" * 3000),
 }
 
@@ -309,3 +320,61 @@ def test_a_title_page_does_not_hide_a_books_table_of_contents(read):
 
 def test_an_ornament_is_no_section(read):
     assert outline(read("a.html", "<h2>Ebb</h2>Out.<h2>* * *</h2>In.")) == [(1, "Ebb", "Ebb")]
+
+
+def test_a_web_page_is_its_content(tmp_path):
+    page = """<body class="has-nav"><a class="skip-link" href="#m">Skip</a>
+    <div id="cookie-bar">We use cookies. <button>Accept</button></div>
+    <header><ul class="top-menu"><li><a href="/">Home</a><li><a href="/f">Fares</a></ul>
+    <h1>The Quay</h1></header><nav>Up</nav>
+    <article><ul class="menu"><li>Soup</ul>
+    <p class="cookies">Oat cookies.<footer>By Ann</footer></article>
+    <div class="site-footer">All rights reserved.</div>"""
+    path = write(tmp_path / "a.html", page)
+    assert read_documents(path)[0].text == "The Quay\n\n• Soup\n\nOat cookies.\n\nBy Ann"
+    assert "Fares" in read_documents(path, boilerplate=True)[0].text
+
+
+@pytest.mark.parametrize(
+    ("source", "text"),
+    [
+        ("---\ntitle: 'Ann''s <boat>' # hers\nlayout: x\n---\nOut.", "Ann's <boat>\n\nOut."),
+        ('+++\ntitle = "Ebb"\n+++\n# Ebb\nOut.', "Ebb\n\nOut."),
+        ("---\ntitle: >-\n  Ebb and\n  flow\n---\n# Neaps\nOut.", "Ebb and flow\n\nNeaps\n\nOut."),
+    ],
+)
+def test_the_title_in_front_matter(read, source, text):
+    assert read("a.md", source).text == text
+
+
+def test_a_deep_list_is_read_or_refused(read):
+    def nested(depth):
+        return "".join(f"{'  ' * n}- knot\n" for n in range(depth)) + "\nThe end."
+
+    text = read("a.md", nested(50)).text
+    assert text.count("knot") == 50 and text.endswith("\n\nThe end.")
+    for source in (nested(51), "> " * 200 + "knot"):
+        with pytest.raises(InputError, match=r"a\.md: .* limit of 50 levels"):
+            read("a.md", source)
+
+
+def test_a_books_page_has_only_the_styles_that_it_links(read):
+    page = 'It was <span class="k">not </span>so.'
+    sheets = {"b/a.css": '@import "b.css";', "b/b.css": "span.k { display: none }"}
+    book = epub(page, f'<link rel="stylesheet" href="a.css"/>{page}', **sheets)
+    assert read("a.epub", book).text == "It was not so.\n\nIt was so."
+
+
+def test_a_books_pages_are_xml(read):
+    book = epub("<p><![CDATA[1 < 2]]></p>", "<svg><desc>x</desc><text>Ebb</text></svg>")
+    assert read("a.epub", book).text == "1 < 2\n\nEbb"
+
+
+def test_a_books_names_are_utf8_without_the_flag(read):
+    index = '<p><manifest><item id="a" href="maré.xhtml"/></manifest><spine><itemref idref="a"/>'
+    members = {
+        "META-INF/container.xml": '<c><rootfile full-path="i.opf"/></c>',
+        "i.opf": f"{index}</spine></p>",
+        "marXX.xhtml": "Ebb.",
+    }
+    assert read("a.epub", zipped(**members).replace(b"marXX", "maré".encode())).text == "Ebb."

@@ -67,7 +67,7 @@ def test_html_gives_what_a_reader_sees(tmp_path):
 
 def test_markdown_gives_what_a_reader_sees(tmp_path):
     source = (
-        "---\ntitle: x\n---\n# Top\n\nSee [this][1] ![](a.png)\n\n```py\na < b\n```\n\n[1]: b.html"
+        "---\nlayout: x\n---\n# Top\n\nSee [this][1] ![](a.png)\n\n```py\na < b\n```\n\n[1]: b.html"
     )
     assert text_of(write(tmp_path / "a.md", source)) == "Top\n\nSee this\n\na < b"
 

@@ -34,7 +34,8 @@ def open_text(
     else:
         start, pieces = peek(_decoded(head, chunks, path, encoding), "")
         if suffix(path) in HTML or markup.is_html(start):
-            found = _or_plain_headings(markup.read_html(whole(pieces, name, ""), name))
+            page = markup.read_html(whole(pieces, name, ""), name, furniture=boilerplate)
+            found = _or_plain_headings(page)
         elif suffix(path) in MARKDOWN:
             from sbc_lab.text.formats.markup.markdown import read_markdown
 

@@ -20,7 +20,7 @@ _FRONT = 5000  # characters, in which a table that has no title must start
 _LONGEST_GAP = 400  # characters between two entries
 
 
-class Contents(NamedTuple):
+class ContentsList(NamedTuple):
     """A table's span, and how far it indents each entry, by the entry's `title_key`."""
 
     start: int
@@ -40,7 +40,7 @@ def _label(line: str) -> str:
     return title_key(" ".join(line.split()[:2]).rstrip(":"))
 
 
-def find_contents(text: str) -> Iterator[Contents]:
+def find_contents(text: str) -> Iterator[ContentsList]:
     """Each run of lines that come again as headings, under "Contents" or numbered at the front."""
     titles = list(_TITLE.finditer(text))
     openings = titles or list(islice(_UNTITLED.finditer(text, 0, _FRONT), 1))
@@ -60,7 +60,7 @@ def find_contents(text: str) -> Iterator[Contents]:
                 yield table
 
 
-def _table(text: str, opening: re.Match[str], last: dict[str, int]) -> Contents:
+def _table(text: str, opening: re.Match[str], last: dict[str, int]) -> ContentsList:
     """A table ends before its first entry comes again, or where no more entries follow."""
     indents: dict[str, int] = {}
     end = reached = opening.end()
@@ -82,4 +82,4 @@ def _table(text: str, opening: re.Match[str], last: dict[str, int]) -> Contents:
         # A bare label may be the first chapter's own, above the title that will end the table.
         end = end if bare and not is_bare_label(first) else line.end()
         reached = line.end()
-    return Contents(opening.start(), end, indents)
+    return ContentsList(opening.start(), end, indents)

@@ -74,11 +74,13 @@ def candidates(text: str, listed: Container[str]) -> Iterator[Candidate]:
     for match in _LINE.finditer(text):
         start, line = match.start(1), match[1].rstrip()
         small = line[0].islower() and not (line.startswith("chapter ") and is_bare_label(line))
-        if start < done or small or _LEADER.search(line):
+        if start < done or _LEADER.search(line):
             continue
         end = start + len(line)
         after_blank = match[0].count("\n") > 1
         below = text[match.end(1) + 1 : text.find("\n", match.end(1) + 1)].strip()
+        if small and not (len(below) == len(line) and _UNDERLINE.fullmatch(below)):
+            continue
         found = None
         if hashed := _HASHED.fullmatch(line):
             if hashed[1] != "#" or (after_blank and not (below and line.islower())):

@@ -11,7 +11,7 @@ import re
 from collections import Counter, defaultdict
 from itertools import pairwise
 
-from sbc_lab.text.formats.contents import Contents, find_contents, title_key
+from sbc_lab.text.formats.contents import ContentsList, find_contents, title_key
 from sbc_lab.text.formats.heading_lines import (
     STOPS,
     Candidate,
@@ -92,7 +92,7 @@ def _closes(new: Candidate, outer: Candidate) -> bool:
 
 
 def _by_contents(
-    found: list[Candidate], tables: list[Contents], indents: dict[str, int]
+    found: list[Candidate], tables: list[ContentsList], indents: dict[str, int]
 ) -> list[Candidate]:
     """Without the tables' entries and the title page. A title that is listed is a heading once."""
     front = tables[0].start if tables and tables[0].start < 3000 else 0

@@ -7,6 +7,7 @@ _POWER = re.compile(r"[-−–+]?(?:\d+(?:\.\d+)?|[a-z])")
 _HAS_POWER = re.compile(
     r"(?:(?<![\w.,])(?:10|[b-zB-HJ-Z])|(?<![^\W\d])(?:[kcdmµμn]?m|ft|yd|mi|s|mc))\Z"
 )
+_ONE_TERM = re.compile(r"[^\W_]+|\d+\.\d+|\([^()]*\)|.?")
 _SIGNED = ("-", "−", "–", "+")
 
 
@@ -24,3 +25,8 @@ def raised(before: str, mark: str) -> str:
         if not ambiguous:
             return mark
     return f"[{mark.strip('()')}]" if len(mark) <= 20 else f" {mark}"
+
+
+def grouped(term: str) -> str:
+    """A part of a formula, in brackets unless it reads as one thing without them."""
+    return term if _ONE_TERM.fullmatch(term) else f"({term})"

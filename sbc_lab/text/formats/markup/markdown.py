@@ -1,7 +1,7 @@
 """Markdown, rendered as HTML with its footnotes and its angle brackets kept."""
 
 import re
-from html import escape
+from html import escape, unescape
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, reference
@@ -14,6 +14,9 @@ from sbc_lab.text.formats.markup.page import VOID
 from sbc_lab.text.formats.markup.writer import read_html
 
 _FRONT_MATTER = re.compile(r"\A(?:---\n[\w-]+:.*?\n(?:---|\.\.\.)|\+\+\+\n.*?\n\+\+\+) *\n", re.S)
+_TITLE = re.compile(r"(?im)^title *[:=] *(?:[>|][-+]? *$)?(.*(?:\n +.*)*)")
+_QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"' r"|'((?:[^']|'')*)'")
+_DEEPEST = 50  # lists inside one another, each two of the parser's levels
 _TAG = re.compile(r"<([A-Za-z][\w-]*)([^<>]*)>")
 _END_TAG = re.compile(r"</([A-Za-z][\w-]*)")
 _MAY_STAY_OPEN = {*VOID, "p", "li", "tr", "td", "th", "dt", "dd"}
@@ -27,14 +30,32 @@ _NOTE_MARK = re.compile(r"\[\^([^\]\s]+)\]")
 def read_markdown(markdown: str, name: str) -> Extracted:
     front = _FRONT_MATTER.match(markdown, 0, 1 << 14)
     body = markdown[front.end() if front else 0 :]
+    title = _title(front[0]) if front else ""
     try:
-        return read_html(_rendered(body, html=True), name)
+        return read_html(_titled(_rendered(body, name, html=True), title), name)
     except InputError:  # prose that names a tag, as in "close <title> before </head>"
-        return read_html(_rendered(body, html=False), name)
+        return read_html(_titled(_rendered(body, name, html=False), title), name)
 
 
-def _rendered(markdown: str, *, html: bool) -> str:
-    parser = MarkdownIt("commonmark", {"maxNesting": 100, "html": html})
+def _title(front_matter: str) -> str:
+    """The title in YAML or TOML, on one line."""
+    found = _TITLE.search(front_matter)
+    title = " ".join(found[1].split()) if found else ""
+    if quoted := _QUOTED.match(title):
+        return quoted[1].replace('\\"', '"') if quoted[1] else (quoted[2] or "").replace("''", "'")
+    return title.partition(" #")[0]
+
+
+def _titled(html: str, title: str) -> str:
+    """The title is the top heading, unless the text has such headings of its own."""
+    if not title or re.match(rf"<h\d>{re.escape(title)}</h", unescape(html[:2000])):
+        return html
+    tag = "p" if "<h1>" in html else "h1"
+    return f"<{tag}>{escape(title)}</{tag}>{html}"
+
+
+def _rendered(markdown: str, name: str, *, html: bool) -> str:
+    parser = MarkdownIt("commonmark", {"maxNesting": 2 * _DEEPEST + 2, "html": html})
     parser.enable(["table", "strikethrough"])
     parser.block.ruler.at("reference", _link_definition)
     parser.inline.ruler.before("emphasis", "product", _product_sign)
@@ -50,6 +71,10 @@ def _rendered(markdown: str, *, html: bool) -> str:
 
     tokens = parser.parse(markdown)
     for block in tokens:
+        if block.level > 2 * _DEEPEST and block.type.endswith(("item_open", "quote_open")):
+            raise InputError(  # the parser would drop the rest of the file
+                f"{name}: has lists or quotations nested deeper than the limit of {_DEEPEST} levels"
+            )
         before: Token | None = None
         for token in [block, *(block.children or ())]:
             if token.type in ("html_inline", "html_block"):

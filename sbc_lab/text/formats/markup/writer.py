@@ -4,19 +4,27 @@ import re
 from dataclasses import dataclass
 
 from sbc_lab.text.formats.extracted import Extracted
+from sbc_lab.text.formats.markup.furniture import without_furniture
 from sbc_lab.text.formats.markup.page import BLOCKS, HEADINGS, Element, parse_page
 from sbc_lab.text.formats.markup.tables import caption, table_paragraphs
 from sbc_lab.text.formats.numbering import numeral
-from sbc_lab.text.formats.raised import raised
+from sbc_lab.text.formats.raised import grouped, raised
 from sbc_lab.text.formats.titles import outline
 from sbc_lab.text.sections import Heading
 
 _GAPS = {
     **dict.fromkeys((*BLOCKS, "td", "th", "tr"), "\n\n"),
-    **dict.fromkeys(("option", "line", "dd", "mtr"), "\n"),
-    **dict.fromkeys(("button", "label", "select", "textarea", "input", "img", "mtd"), " "),
+    **dict.fromkeys(("line", "dd", "mtr", "text"), "\n"),
+    **dict.fromkeys(("button", "label", "textarea", "img", "mtd"), " "),
 }
-_BETWEEN_PARTS = {"mfrac": "/", "msup": "^", "msub": "_", "msubsup": "_^", "mroot": "^1/"}
+_BETWEEN_PARTS = {
+    "mfrac": ["/"],
+    "mroot": ["^1/"],
+    "msup": ["^"],
+    **{tag: ["_"] for tag in ("msub", "munder")},
+    **{tag: ["_", "^"] for tag in ("msubsup", "munderover")},
+}
+_INITIAL = re.compile(r"[\"“‘']?[^\W\d_]")
 _WIDE = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f"  # Chinese and Japanese
 _WRAP_IN_WIDE = re.compile(f"(?<=[{_WIDE}])[ \t]*+\n[ \t\n]*+(?=[{_WIDE}])")
 _SPACES = re.compile(r"[ \t\r\n\f]+")
@@ -26,9 +34,15 @@ _LIST_STYLES = {"lower-alpha": "a", "upper-alpha": "A", "lower-roman": "i", "upp
 _LINK_SIGNS = ("↑", "↩", "↩\ufe0e", "¶", "#", "^")
 
 
-def read_html(html: str, name: str) -> Extracted:
+def read_html(html: str, name: str, *, furniture: bool = True) -> Extracted:
+    """Without `furniture`, a web page's menus, footer and cookie notice are left out."""
+    page = parse_page(html, name)
+    return write_page(page if furniture else without_furniture(page))
+
+
+def write_page(page: Element) -> Extracted:
     writer = Writer()
-    writer.write(parse_page(html, name))
+    writer.write(page)
     return writer.result()
 
 
@@ -53,6 +67,7 @@ class Writer:
         self._headings: list[Heading] = []
         self._gap = ""  # the white space owed before the next text,
         self._marker = ""  # and the bullet or number
+        self._initial = ""  # the letter that the last picture shows
         self._lists: list[_List] = []
         self._verbatim = 0
         self._in_menu = 0
@@ -80,7 +95,14 @@ class Writer:
             self._item(element)
         elif tag in ("sup", "sub", "a"):
             self._mark(element, tag)
-        elif tag in _BETWEEN_PARTS or tag == "msqrt":
+        elif tag in ("input", "select"):
+            self._text(f" {_entered(element)} ")
+        elif tag == "img" and _INITIAL.fullmatch(alt := element.attributes.get("alt", "").strip()):
+            self._initial = alt if alt.isupper() else ""
+        elif tag == "tspan" and element.attributes.keys() & {"x", "y"}:
+            self._break(" ")
+            self._children(element)
+        elif tag in _BETWEEN_PARTS or tag in ("msqrt", "mfenced"):
             self._text(_formula(element, tag))
         elif tag == "dt":
             self._break("\n\n")
@@ -160,6 +182,8 @@ class Writer:
         self._break("\n\n")
 
     def _text(self, data: str) -> None:
+        if self._initial and data.strip():
+            data, self._initial = _with_initial(self._initial, data), ""
         blank = "\n" if self._verbatim else " "
         if not self._verbatim:
             if data.startswith("\n") and self._parts and not self._gap:  # a wrap after a tag
@@ -189,14 +213,44 @@ def _one_line(element: Element) -> str:
     return " ".join(writer.result().text.split())
 
 
+def _with_initial(initial: str, text: str) -> str:
+    """The text after a picture of a letter, which may be the first letter of its first word."""
+    rest = text.lstrip()
+    if (
+        rest.startswith(initial)
+        or not rest[0].isalpha()
+        or (rest[0].isupper() and rest[1:2].islower())
+    ):
+        return text
+    return initial + (text if initial[-1] in "AIO" else rest)
+
+
+def _entered(field: Element) -> str:
+    """What a form's field shows."""
+    given = field.attributes
+    if field.tag == "select":
+        options = [option for option in field.elements() if option.tag == "option"]
+        chosen = [option for option in options if "selected" in option.attributes]
+        listed = "multiple" in given or "size" in given
+        return ", ".join(o.text().strip() for o in chosen or (options if listed else options[:1]))
+    kind = given.get("type", "").lower()
+    if kind in ("checkbox", "radio"):
+        return "☒" if "checked" in given else "☐"
+    unread = kind in ("hidden", "password", "submit", "reset", "button", "image", "range", "color")
+    return "" if unread else given.get("value", "")
+
+
 def _formula(element: Element, tag: str) -> str:
     """A fraction, a power, an index or a root of MathML, on one line."""
     if tag == "msqrt":
         return f"√({_one_line(element)})"
     texts = [_one_line(Element("", children=[c])) for c in element.children]
-    first, *rest = [t if t.isalnum() else f"({t})" for t in texts if t] or [""]
-    signs = _BETWEEN_PARTS[tag] if tag == "msubsup" else [_BETWEEN_PARTS[tag]]
-    return " " * (tag == "mfrac") + first + "".join(map(str.__add__, signs, rest))
+    if tag == "mfenced":
+        given = element.attributes
+        inside = given.get("separators", ",")[:1].join(filter(None, texts))
+        return given.get("open", "(") + inside + given.get("close", ")")
+    first, *rest = [grouped(text) for text in texts if text] or [""]
+    return " " * (tag == "mfrac") + first + "".join(map(str.__add__, _BETWEEN_PARTS[tag], rest))
 
 
 def _integer(text: str | None, default: int) -> int:

@@ -11,7 +11,7 @@ _FRONT = 1500  # characters, in which a title page and the page after it fit
 
 
 def corrected(headings: list[Heading], blocks: dict[int, PageBlock], labels: int) -> list[Heading]:
-    """`blocks` are by their starts. The first `labels` levels are those of labels, like "Item 7"."""
+    """`blocks` are by their starts. The first `labels` levels are those of "Item 7" and such."""
     front = max(
         (s for s, b in blocks.items() if s < _FRONT and CONTENTS.fullmatch(b.text)), default=0
     )

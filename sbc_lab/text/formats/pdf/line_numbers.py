@@ -36,10 +36,14 @@ def _columns(lines: list[Line], side: int) -> list[list[Line]]:
                 continue
         for column in columns:
             last = column[-1]
-            if last.lefts[side] < line.rights[side] and line.lefts[side] < last.rights[side]:
-                if int(last.words[side]) < int(line.words[side]) and last.bottom > line.bottom:
-                    column.append(line)
-                    break
+            under = last.lefts[side] < line.rights[side] and line.lefts[side] < last.rights[side]
+            if (
+                under
+                and last.bottom > line.bottom
+                and int(last.words[side]) < int(line.words[side])
+            ):
+                column.append(line)
+                break
         else:
             columns = [*columns[-9:], [line]]
     return columns

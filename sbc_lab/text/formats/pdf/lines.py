@@ -25,7 +25,7 @@ _ACCENTS = dict(
 _ACCENT = re.compile(f"[{re.escape(''.join(_ACCENTS))}]")
 _DROPPED = "\0"  # holds a character's place until the words are cut
 _UNTIDY = re.compile("[\0\xad\u0300-\u036f\u2e80-\u2fdf\ud800-\udfff\uf900-\ufdff\ufe70-\ufefc]")
-# Kangxi radicals, ligatures and Arabic letters' forms, which fonts give for the ordinary characters.
+# Kangxi radicals, ligatures and Arabic letters' forms, which stand for ordinary characters.
 _SHAPES = re.compile("[\u2e80-\u2fdf\ufb00-\ufdff\ufe70-\ufefc]+")
 _RADICALS = str.maketrans(  # those that Unicode does not normalise
     "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻪⻫⻬⻭⻮⻯⻰⻲",

@@ -52,7 +52,7 @@ def without_margins(pages: list[list[Line]], body_size: float) -> list[list[Line
     kept = []
     titles: set[str] = set()  # a bold running head is a title, if it first stands above a new start
     for number, (page, sides) in enumerate(zip(pages, edges, strict=True)):
-        dropped = set()
+        dropped: set[Line] = set()
         for side in sides:
             running: list[tuple[Line, bool]] = []
             stopped: Line | None = None
