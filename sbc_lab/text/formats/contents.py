@@ -9,7 +9,8 @@ from sbc_lab.text.formats.titles import CONTENTS, ROMAN, is_bare_label, is_label
 
 _TITLE = re.compile(rf"\n[ \t#*_]*+(?:{CONTENTS.pattern.removeprefix('(?i)')})[ *_]*+(?=\n)", re.I)
 _NUMBER = rf"(?:[^\W\d_]+\.? +)?(?:\d[\d.]*+|{ROMAN}\b|[A-Z](?=[.)]))"
-_LABEL = re.compile(rf"[|\s]*+{_NUMBER}")
+_LABEL = re.compile(rf"[-•*|\s]*+{_NUMBER}")
+_DECIMAL = re.compile(r"[-•*|\s]*+(\d+(?:\. ?\d+)*+)")
 _UNTITLED = re.compile(rf"\n(?=(?:[ \t\n]*+{_NUMBER}[^\n]{{2,120}}+\n){{3}})")
 _PAGE = re.compile(r"(?:\.\.|\t|  |\|)[ .]*+[ivx]+[ |]*$")
 _PICTURES = re.compile(r"(?i)(?:list of )?(?:illustrations|figures|plates|tables)[.:]?")
@@ -21,7 +22,7 @@ _LONGEST_GAP = 400  # characters between two entries
 
 
 class ContentsList(NamedTuple):
-    """A table's span, and how far it indents each entry, by the entry's `title_key`."""
+    """A table's span, and each entry's indent or the depth of its number, by its `title_key`."""
 
     start: int
     end: int
@@ -38,6 +39,10 @@ def title_key(line: str) -> str:
 def _label(line: str) -> str:
     """The key of an entry that gives only this heading's label."""
     return title_key(" ".join(line.split()[:2]).rstrip(":"))
+
+
+def _decimal(line: str) -> str:
+    return number[1] if (number := _DECIMAL.match(line)) else ""
 
 
 def find_contents(text: str) -> Iterator[ContentsList]:
@@ -71,12 +76,17 @@ def _table(text: str, opening: re.Match[str], last: dict[str, int]) -> ContentsL
         words = line[0].rstrip()
         key, bare = title_key(words), is_bare_label(words)
         if first and title_key(first) in (key, is_label(words) and _label(words)):
-            break
+            numbers = _decimal(first), _decimal(words)
+            if not all(numbers) or numbers[0] == numbers[1]:
+                break
         of_pictures = of_pictures or bool(_PICTURES.fullmatch(words))
         if last.get(key, 0) > line.start():
             first = first or words
             if not of_pictures:
-                indents.setdefault(key, line.start() - text.rfind("\n", 0, line.start()) - 1)
+                indent = line.start() - text.rfind("\n", 0, line.start()) - 1
+                indents.setdefault(
+                    key, number.count(".") if (number := _decimal(words)) else indent
+                )
         elif bare or not words.rstrip(" |")[-1:].isdigit():
             continue
         # A bare label may be the first chapter's own, above the title that will end the table.

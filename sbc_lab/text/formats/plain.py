@@ -81,8 +81,8 @@ def _closes(new: Candidate, outer: Candidate) -> bool:
         return new.rank is not None or (
             new.style in _DIVISIONS and outer.title[:3].lower() != "app"
         )
-    if outer.style in _SET_APART and new.style.startswith("listed"):
-        return True
+    if new.style.startswith("listed") and outer.style.startswith(("listed", *_SET_APART)):
+        return outer.style in _SET_APART or new.style < outer.style
     if new.rank is None:
         return outer.style == "apart" and new.style != "capitals"
     if outer.rank is None:

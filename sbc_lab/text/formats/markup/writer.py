@@ -24,6 +24,7 @@ _BETWEEN_PARTS = {
     **{tag: ["_"] for tag in ("msub", "munder")},
     **{tag: ["_", "^"] for tag in ("msubsup", "munderover")},
 }
+_SWITCH = re.compile(r"toggle|switch|accordion|(?<![a-z])(?:tab|nav)")  # a box that works the page
 _INITIAL = re.compile(r"[\"“‘']?[^\W\d_]")
 _WIDE = "\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f"  # Chinese and Japanese
 _WRAP_IN_WIDE = re.compile(f"(?<=[{_WIDE}])[ \t]*+\n[ \t\n]*+(?=[{_WIDE}])")
@@ -235,6 +236,8 @@ def _entered(field: Element) -> str:
         return ", ".join(o.text().strip() for o in chosen or (options if listed else options[:1]))
     kind = given.get("type", "").lower()
     if kind in ("checkbox", "radio"):
+        if _SWITCH.search(f"{given.get('class')} {given.get('id')}"):
+            return ""
         return "☒" if "checked" in given else "☐"
     unread = kind in ("hidden", "password", "submit", "reset", "button", "image", "range", "color")
     return "" if unread else given.get("value", "")

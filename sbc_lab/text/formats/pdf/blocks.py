@@ -142,7 +142,7 @@ def _paragraphs(lines: list[Line], body: BodyType, hyphens: Hyphens) -> list[Pag
     cuts = [n for n in range(1, len(lines)) if _parts(lines, n, body)]
     blocks = []
     for start, end in pairwise([0, *cuts, len(lines)]) if lines else ():
-        if all(line.is_code for line in lines[start:end]):
+        if lines[start].is_code and all(line.is_code for line in lines[start:end]):
             blocks.append(PageBlock(_listing(lines[start:end]), lines[start:end]))
             continue
         pieces: list[str] = []

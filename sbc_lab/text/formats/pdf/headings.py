@@ -122,7 +122,7 @@ def _by_type(
         block, start = blocks[number], starts[number]
         if number not in styles:
             prose = block.is_table or len(block.text) > 300 or _PROSE.search(block.text)
-            short = len(block.text) < 60 or any(b.is_table for b in blocks[number + 1 : number + 2])
+            short = len(block.text) < 60 or blocks[min(number + 1, len(blocks) - 1)].is_table
             below = -1 if prose else below if short else None
             continue
         level = levels[styles[number]]

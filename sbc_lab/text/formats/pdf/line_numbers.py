@@ -14,8 +14,8 @@ def without_line_numbers(lines: list[Line]) -> list[Line]:
     """Line numbers count down a margin in even steps, beside sentences that run on past them."""
     for side in (0, -1):
         for column in _columns(lines, side):
-            numbers = [int(line.words[side]) for line in column]
-            if len(column) < _FEWEST or len({b - a for a, b in pairwise(numbers)}) > 1:
+            steps = {int(b.words[side]) - int(a.words[side]) for a, b in pairwise(column)}
+            if len(steps) > 1:
                 continue
             cut = {line: _without(line, side) for line in column}
             rest = [kept for line in lines if (kept := cut.get(line, line))]
@@ -27,14 +27,15 @@ def without_line_numbers(lines: list[Line]) -> list[Line]:
 def _columns(lines: list[Line], side: int) -> list[list[Line]]:
     """The lines that have a number at one end, in groups whose numbers stand above one another."""
     columns: list[list[Line]] = []
-    for line in [line for line in lines if line.words[side].isdecimal()]:
+    numbered = [line for line in lines if line.words[side].isdecimal()]
+    for line in numbered if len(numbered) >= _FEWEST else ():
         if len(line.words[side]) > 5 or line.filled:
             continue
         if len(line.words) > 1:
             gap = line.lefts[side or 1] - line.rights[side - 1 if side else 0]
             if gap < 0.5 * line.size:
                 continue
-        for column in columns:
+        for column in columns[-4:]:
             last = column[-1]
             under = last.lefts[side] < line.rights[side] and line.lefts[side] < last.rights[side]
             if (
@@ -45,8 +46,8 @@ def _columns(lines: list[Line], side: int) -> list[list[Line]]:
                 column.append(line)
                 break
         else:
-            columns = [*columns[-9:], [line]]
-    return columns
+            columns.append([line])
+    return [column for column in columns if len(column) >= _FEWEST]
 
 
 def _without(line: Line, side: int) -> Line | None:

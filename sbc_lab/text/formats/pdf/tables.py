@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 from math import inf
-from operator import sub
+from operator import attrgetter, sub
 from statistics import median
 from typing import NamedTuple
 
@@ -71,8 +72,8 @@ def find_tables(lines: list[Line]) -> Iterator[PageTable]:
 
 
 def is_centred(line: Line, page: list[Line]) -> bool:
-    before = line.left - min(other.left for other in page)
-    after = max(other.right for other in page) - line.right
+    before = line.left - min(map(attrgetter("left"), page))
+    after = max(map(attrgetter("right"), page)) - line.right
     return before > line.size and abs(before - after) < 0.1 * (before + after) + line.size
 
 
@@ -91,7 +92,7 @@ def _row(line: Line) -> list[Cell]:
     if not gaps or (widest := max(gaps)) < 0.9 * line.size:
         return []
     amounts = sum(bool(_AMOUNT.fullmatch(word)) for word in line.words[-2:])
-    if amounts < 2 and _is_justified(line.words[-len(gaps) - 1 :], gaps):
+    if not amounts and _is_justified(line.words[-len(gaps) - 1 :], gaps):
         return []
     if widest >= 2.5 * line.size:
         return cut_cells(line, 0.9)
@@ -144,7 +145,12 @@ def cut_cells(line: Line, least: float) -> list[Cell]:
 
 
 def _has_amounts(cells: list[Cell]) -> bool:
-    return any(_AMOUNT.fullmatch(c.text) and not _YEAR.fullmatch(c.text) for c in cells[1:])
+    return any(_is_amount(cell.text) for cell in cells[1:])
+
+
+@lru_cache(1024)
+def _is_amount(text: str) -> bool:
+    return bool(_AMOUNT.fullmatch(text)) and not _YEAR.fullmatch(text)
 
 
 def _end(lines: list[Line], rows: dict[int, list[Cell]], first: int) -> int:
@@ -154,7 +160,8 @@ def _end(lines: list[Line], rows: dict[int, list[Cell]], first: int) -> int:
     for number in range(first + 1, len(lines)):
         line, above = lines[number], lines[number - 1]
         drop = above.bottom - line.top + line.size
-        if number == end and _is_wrapped(line, above, lines[last], rows[last]):
+        hangs = number == end and line.left >= rows[last][0].right
+        if hangs and _is_wrapped(line, above, lines[last], rows[last]):
             end += 1
             continue
         widest = 12 if above.in_cells and line.in_cells and len(line.words) > 3 else 3.6  # padding
@@ -174,7 +181,7 @@ def _end(lines: list[Line], rows: dict[int, list[Cell]], first: int) -> int:
 
 def _is_wrapped(line: Line, above: Line, first: Line, row: list[Cell]) -> bool:
     """Whether a line holds only more words for the later cells of the row that `first` starts."""
-    if line.opens or line.bold != first.bold or line.left < row[0].right:
+    if line.opens or line.bold != first.bold:
         return False
     if abs(line.size - first.size) > 0.1 * line.size:
         return False
@@ -325,12 +332,12 @@ def _wraps_cells(above: list[str], row: list[str], *, tight: bool) -> bool:
 
     `tight` says that it is nearer to them than the table's rows are to one another.
     """
-    if any(_AMOUNT.fullmatch(cell) and not _YEAR.fullmatch(cell) for cell in row):
+    if (row[0] and not tight) or any(_is_amount(cell) for cell in row):
         return False
     pairs = list(zip(above, row, strict=True))
     if not row[0]:
         return tight or all(" " in old for old, new in pairs if new)
-    return tight and not above[0].endswith(":") and any(old and not new for old, new in pairs)
+    return not above[0].endswith(":") and any(old and not new for old, new in pairs)
 
 
 def _nearest(cell: Cell, columns: list[tuple[float, float]]) -> int:
