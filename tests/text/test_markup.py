@@ -339,7 +339,7 @@ def test_a_web_page_is_its_content(tmp_path):
     ("source", "text"),
     [
         ("---\ntitle: 'Ann''s <boat>' # hers\nlayout: x\n---\nOut.", "Ann's <boat>\n\nOut."),
-        ('+++\ntitle = "Ebb"\n+++\n# Ebb\nOut.', "Ebb\n\nOut."),
+        ('+++ \ntitle = "Ebb"\n+++\n# Ebb\nOut.', "Ebb\n\nOut."),
         ("---\ntitle: >-\n  Ebb and\n  flow\n---\n# Neaps\nOut.", "Ebb and flow\n\nNeaps\n\nOut."),
     ],
 )

@@ -177,7 +177,7 @@ OUTLINES = {
         [(1, "1. DUES"), (1, "2. FINES")],
     ),
     "reStructuredText": (
-        ["****\nSea\n****", ..., "Ebb\n+++", ..., 'Neaps\n"""""', ..., "Flow\n++++", ...],
+        ["**** \nSea \n**** ", ..., "Ebb\n+++", ..., 'Neaps\n"""""', ..., "Flow\n++++", ...],
         [(1, "Sea"), (2, "Ebb"), (3, "Neaps"), (2, "Flow")],
     ),
     "a running head": (

@@ -38,7 +38,7 @@ _HASHED = re.compile(r"(#{1,6}) +(.+?)[ #]*|(={2,6}) *([^=]+?) *\3")
 _ADORNMENT = r"[!-/:-@\[-`{-~]"  # reStructuredText underlines with any mark of punctuation
 _UNDERLINE = re.compile(rf"(?!```|\.\.\.$)({_ADORNMENT})\1{{2,}}")
 _EMPHASIS = re.compile(r"([*_]{1,2})([^*_]+)\1")
-_BOXED = re.compile(rf"(?!```)(({_ADORNMENT})\2{{2,}})\n *(\w[^\n|]{{0,100}})\n\1(?=\n)")
+_BOXED = re.compile(rf"(?!```)(({_ADORNMENT})\2{{2,}}) *\n *(\w[^\n|]{{0,100}})\n\1(?= *\n)")
 _JOINING = r"(?i:and|or|of|for|to|with|under)"
 _UNFINISHED = re.compile(rf"(?:[,&]| {_JOINING}| (?i:the|our|its|their|in|on|by|from))$")
 _GOES_ON = re.compile(rf"{_JOINING} ")

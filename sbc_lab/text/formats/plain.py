@@ -23,6 +23,7 @@ from sbc_lab.text.formats.titles import CHAPTER
 from sbc_lab.text.sections import Heading, Section, sections_under
 
 _DIVISIONS = ("1", "I", "numeral", "digits", "listed 0")  # chapters in all but name
+_DEEPEST = 20  # levels
 _SET_APART = ("capitals", "apart")
 _ENDS = (*STOPS, ":")
 # What comes before a signature, an author's name, a notice that the text quotes, or a caption.
@@ -60,6 +61,7 @@ def plain_headings(text: str) -> list[Heading]:
             if _closes(candidate, outer):
                 del above[depth:]
                 break
+        del above[_DEEPEST - 1 :]
         above.append(candidate)
         start = max(candidate.start - 2, 0)
         headings.append(Heading(candidate.title, len(above), start, candidate.end - 2))
@@ -140,19 +142,23 @@ def _in_sequence(found: list[Candidate]) -> list[Candidate]:
 def _join_series(found: list[Candidate]) -> None:
     """Give one style to a series that changes it: "STORY VI", "VII"; or, mistyped, "I.", "2."."""
     series: defaultdict[str, list[Candidate]] = defaultdict(list)
+    by_number: defaultdict[int, list[Candidate]] = defaultdict(list)
     for c in found:
         if (number := c.number) is None:
             continue
         own = series[c.style][-1] if series[c.style] else None
         if own is None or own.number != number - 1:
-            lasts = [held[-1] for held in series.values() if held and held[-1].number == number - 1]
-            last = max(lasts, key=lambda other: other.start, default=None)
+            lasts = by_number[number - 1]
+            while lasts and series[lasts[-1].style][-1:] != lasts[-1:]:
+                lasts.pop()  # its series has gone on
+            last = lasts[-1] if lasts else None
             if last and (own is None or own.start < last.start):
                 if number == 2 and {last.style, c.style} == {"1", "I"}:
                     series[last.style].pop().style = c.style
                 elif _look(last) == _look(c) and None in (last.rank, c.rank):
                     c.style, c.rank = last.style, last.rank
         series[c.style].append(c)
+        by_number[number].append(c)
 
 
 def _look(c: Candidate) -> tuple[bool, bool]:

@@ -13,7 +13,9 @@ from sbc_lab.text.formats.extracted import Extracted
 from sbc_lab.text.formats.markup.page import VOID
 from sbc_lab.text.formats.markup.writer import read_html
 
-_FRONT_MATTER = re.compile(r"\A(?:---\n[\w-]+:.*?\n(?:---|\.\.\.)|\+\+\+\n.*?\n\+\+\+) *\n", re.S)
+_FRONT_MATTER = re.compile(
+    r"\A(?:--- *\n[\w-]+:.*?\n(?:---|\.\.\.)|\+\+\+ *\n.*?\n\+\+\+) *\n", re.S
+)
 _TITLE = re.compile(r"(?im)^title *[:=] *(?:[>|][-+]? *$)?(.*(?:\n +.*)*)")
 _QUOTED = re.compile(r'"((?:[^"\\]|\\.)*)"' r"|'((?:[^']|'')*)'")
 _DEEPEST = 50  # lists inside one another, each two of the parser's levels
