@@ -72,8 +72,8 @@ def find_tables(lines: list[Line]) -> Iterator[PageTable]:
 
 
 def is_centred(line: Line, page: list[Line]) -> bool:
-    before = line.left - min(map(attrgetter("left"), page))
-    after = max(map(attrgetter("right"), page)) - line.right
+    before: float = line.left - min(map(attrgetter("left"), page))
+    after: float = max(map(attrgetter("right"), page)) - line.right
     return before > line.size and abs(before - after) < 0.1 * (before + after) + line.size
 
 
