@@ -20,14 +20,23 @@ def zipped(**members):
     return buffer.getvalue()
 
 
-def docx(body, **parts):
-    """A Word document with this XML as its body. `parts` are such as styles and numbering."""
+def docx(body, linked=None, **parts):
+    """A Word document with this XML as its body. `parts` are such as styles and numbering.
+
+    `linked` has the content of other parts, by a name that is also the body's id for each.
+    """
+    linked = linked or {}
+    links = "".join(f'<Relationship Id="{name}" Target="{name}" Type="x"/>' for name in linked)
+    members = {f"word/{name}": content for name, content in linked.items()}
+    members["word/_rels/document.xml.rels"] = f"<Relationships>{links}</Relationships>"
+    spaces = f'xmlns:w="{WORD}" xmlns:m="m" xmlns:r="r" xmlns:x="x"'
     parts["document"] = f"<w:body>{body}</w:body>"
     return zipped(
         **{
-            f"word/{name}.xml": f'<w:{name} xmlns:w="{WORD}" xmlns:m="m">{xml}</w:{name}>'
+            f"word/{name}.xml": f"<w:{name} {spaces}>{xml}</w:{name}>"
             for name, xml in parts.items()
-        }
+        },
+        **members,
     )
 
 
@@ -50,7 +59,7 @@ def epub(*pages, navigation="", **members):
 
 
 def drawn(text, x=72, y=700, size=10, font="F"):
-    """PDF's operators for lines of text. Font "B" is bold."""
+    """PDF's operators for lines of text. Font "B" is bold, "C" monospaced, "R" Chinese radicals."""
     lines = (line.replace("(", r"\(").replace(")", r"\)") for line in text.split("\n"))
     shown = " ".join(f"({line}) Tj T*" for line in lines)
     return f"BT /{font} {size} Tf {1.2 * size} TL {x} {y} Td {shown} ET\n".encode("cp1252")
@@ -59,7 +68,9 @@ def drawn(text, x=72, y=700, size=10, font="F"):
 def pdf(*pages, catalog=b"", page_keys=b""):
     """A PDF with a page for each text, or for bytes of operators. None is only a picture."""
     font = b"<< /Type /Font /Subtype /Type1 /BaseFont /%s /Encoding /WinAnsiEncoding >>"
-    fonts = b"/Font << /F 3 0 R /B %s >>" % (font % b"Helvetica-Bold")
+    radicals = b"<< /Subtype /Type1 /Encoding << /Differences [97 /uni2F24 /uni2EC4] >> >>"
+    faces = font % b"Helvetica-Bold", font % b"Courier", radicals
+    fonts = b"/Font << /F 3 0 R /B %s /C %s /R %s >> /XObject << /I 4 0 R >>" % faces
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R %s >>" % catalog,
         b"<< /Type /Pages /Count %d /Kids [%s] >>"
