@@ -27,7 +27,7 @@ from sbc_lab.memwalker.search.terms import cased_words, held_keywords, keywords
 from sbc_lab.text.segments import Count, clip, count_words
 
 _CONVINCING = 1 / 2  # the share of the question that a text needs if the search did not choose it
-_SECOND_HOP = 1 / 5  # the share that a linked passage must add, to be part of the answer
+_SECOND_HOP = 1 / 10  # the share that a linked passage must add, to be part of the answer
 
 
 class LexicalReader(Reader):

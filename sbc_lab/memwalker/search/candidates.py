@@ -14,7 +14,7 @@ from sbc_lab.llm.onnx_encoder import Encoded
 from sbc_lab.memwalker.search.index import Index
 from sbc_lab.memwalker.search.meaning import Similarity, TextEncoder
 from sbc_lab.memwalker.search.query import Query
-from sbc_lab.memwalker.search.terms import NOT, typed_spans
+from sbc_lab.memwalker.search.terms import NOT, plainly, term_spans
 from sbc_lab.memwalker.search.words import Floats, Ints, Mask
 
 _SAMPLE = 12  # passages that tell the language
@@ -42,15 +42,15 @@ class Asked:
     @cached_property
     def encoded(self) -> Encoded:
         assert self.meaning
-        return self.meaning.encoder.encode([self.query.text], query=True)[0]
+        return self.meaning.encoder.encode([plainly(self.query.text)], query=True)[0]
 
     @cached_property
     def tokens_of(self) -> Mask:
         """For each term, which of the encoder's tokens are in its word."""
         starts = self.encoded.starts
         found = np.zeros((len(self.stems), len(starts)), bool)
-        for word, start, end in typed_spans(self.query.text):
-            rows = [self.query.keywords.get(stem) == word for stem in self.stems]
+        for own, start, end in term_spans(plainly(self.query.text)):
+            rows = [stem in own and stem in self.query.keywords for stem in self.stems]
             found[rows] |= (start <= starts) & (starts < end)
         return found
 
@@ -131,7 +131,7 @@ class Candidates:
         return np.logaddexp.reduceat(points, self.firsts)
 
     def has(self, hits: Ints) -> Mask:
-        """Whether each unit is among some hits. A row is one statement with its header and label."""
+        """Whether each unit is among some hits. A row counts with its header and its label."""
         return np.asarray(_among(np.array([self.units, *self._above[:, 2:].T]), hits).any(axis=0))
 
     # Where the question's terms are: a row for each term.
@@ -161,7 +161,7 @@ class Candidates:
     def in_leaf(self) -> Mask:
         leaves = self.layout.leaf_of
         found = self._by_term(_among(leaves[self.units], leaves[hits]) for hits in self._hits)
-        return found | self.in_passage
+        return np.asarray(found | self.in_passage)
 
     @property
     def _carries_over(self) -> Mask:
@@ -179,7 +179,8 @@ class Candidates:
     @cached_property
     def match(self) -> Floats:
         """For each of the question's tokens, its best cosine in the unit's passage or titles."""
-        return np.maximum(self.best_of_passage(self.similarity.in_unit), self.similarity.in_titles)
+        own = self.best_of_passage(self.similarity.in_unit)
+        return np.asarray(np.maximum(own, self.similarity.in_titles))
 
 
 def _among(values: Ints, ascending: Ints) -> Mask:

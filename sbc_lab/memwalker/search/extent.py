@@ -5,10 +5,11 @@ import numpy as np
 from sbc_lab.memwalker.search.english import ASKS_FOR_LIST
 from sbc_lab.memwalker.search.layout import WORDS, Layout
 from sbc_lab.memwalker.search.words import Floats, Mask
+from sbc_lab.text.segments import count_words
 
 _LONGEST_LIST = 250  # words
 _LONGEST_TABLE = 20  # rows
-_WORTH_SHOWING = 0.02  # another paragraph's chance of holding the answer, against the best unit's
+_WORTH_SHOWING = 0.05  # another paragraph's chance of holding the answer, against the best unit's
 
 
 def extent(layout: Layout, best: int, chances: Floats, free: Mask, question: str) -> range:
@@ -23,8 +24,8 @@ def extent(layout: Layout, best: int, chances: Floats, free: Mask, question: str
 def _grown(layout: Layout, best: int, chances: Floats, free: Mask) -> range:
     """Add the likelier neighbour while there is room. An unlikely paragraph is not entered."""
     first, last, room = best, best, WORDS - layout.sizes[best]
-    if (header := layout.above[best].header) >= 0:
-        room -= min(layout.sizes[header], WORDS // 2)
+    if layout.in_table[best]:  # its titles are shown with it
+        room -= min(count_words(" ".join(layout.passage(range(best, best + 1)).titles)), WORDS // 2)
 
     def may_add(unit: int, beside: int) -> bool:
         if not (_goes_on(layout, best, unit, free) and layout.sizes[unit] <= room):

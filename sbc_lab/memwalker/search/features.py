@@ -72,7 +72,8 @@ def phrases(c: Candidates) -> Values:
 @feature
 def title_is_asked(c: Candidates) -> Values:
     """The share of the words of the titles over the unit that the question has."""
-    return c.in_titles.sum(axis=0) / np.maximum(c.spread(c.index.titles.content_lengths), 1)
+    lengths = c.spread(c.index.titles.content_lengths)
+    return np.asarray(c.in_titles.sum(axis=0) / np.maximum(lengths, 1))
 
 
 @feature
@@ -82,16 +83,14 @@ def lacks_number(c: Candidates) -> Values:
 
 
 @feature
-def lacks_name(c: Candidates) -> Values:
-    typed = [c.query.keywords.get(stem, "word") for stem in c.asked.stems]
-    names = np.array([typed_as_name(word, c.query.text) for word in typed], bool)
-    return np.asarray((~c.in_passage[names & ~_numbers(c)]).any(axis=0))
-
-
-@feature
 def denies(c: Candidates) -> Values:
     """The unit has a negation, and the question has none."""
     return c.has(c.words.texts_with(NOT)) & (NOT not in c.query.weights)
+
+
+def _names(c: Candidates) -> Values:
+    typed = [c.query.keywords.get(stem, "word") for stem in c.asked.stems]
+    return np.array([typed_as_name(word, c.query.text) for word in typed], bool) & ~_numbers(c)
 
 
 def _numbers(c: Candidates) -> Values:
@@ -153,12 +152,12 @@ def row_for_figure(c: Candidates) -> Values:
 
 @feature
 def length(c: Candidates) -> Values:
-    return np.log1p(c.words.lengths[c.units])
+    return np.asarray(np.log1p(c.words.lengths[c.units]))
 
 
 @feature
 def is_heading(c: Candidates) -> Values:
-    return c.layout.is_heading[c.units] | (c.layout.kinds[c.units] == "header")
+    return np.isin(c.layout.kinds[c.units], ("heading", "caption", "header"))
 
 
 @feature
@@ -178,7 +177,7 @@ def is_reference(c: Candidates) -> Values:
 def opens_section(c: Candidates) -> Values:
     """1 for the first unit under a title, 1/2 for the second, and so on."""
     sections = c.layout.section_of
-    return 1 / np.maximum(c.units - np.searchsorted(sections, sections[c.units]), 1)
+    return np.asarray(1 / np.maximum(c.units - np.searchsorted(sections, sections[c.units]), 1))
 
 
 @feature
@@ -209,9 +208,12 @@ def match_in_passage(c: Candidates) -> Values:
 
 @feature
 def match_of_missing(c: Candidates) -> Values:
-    """Only of the keywords that the unit and its titles lack, and may have in other words."""
+    """Only of the keywords that the unit and its titles lack, and may have in other words.
+
+    That leaves out names and numbers, since one that is merely similar is another thing.
+    """
     best = np.maximum(c.similarity.in_unit, c.similarity.in_titles)
-    has = c.asked.tokens_of.T @ (c.in_unit | c.in_titles)
+    has = c.asked.tokens_of.T @ (c.in_unit | c.in_titles | (_names(c) | _numbers(c))[:, None])
     return np.asarray(c.asked.token_shares @ (best * ~has))
 
 

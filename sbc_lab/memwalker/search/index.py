@@ -50,7 +50,7 @@ class Index:
         """How often each passage has a term, where its titles count as one mention."""
         passages = self.layout.passage_of[self.words.texts_with(stem)]
         counts = np.bincount(passages[passages >= 0], minlength=self.size)
-        return counts + np.minimum(self.titles.count(stem), 1)
+        return np.asarray(counts + np.minimum(self.titles.count(stem), 1), float)
 
     def query(self, question: str, options: Sequence[str] = ()) -> Query:
         """A question, with the IDF of its terms among the text's units."""

@@ -180,7 +180,7 @@ class Layout:
 
     def _passages(self) -> Iterator[range]:
         left_out = np.array(self._left_out)
-        starts = np.diff(np.stack([self.leaf_of, self.section_of]), prepend=-1).any(axis=0)
+        starts: Mask = np.diff(self.leaf_of + self.section_of, prepend=-1) > 0
         starts[1:] |= (left_out[1:] != left_out[:-1]) | (self.is_heading[1:] > self.is_heading[:-1])
         starts[1:] |= (self.in_table[1:] != self.in_table[:-1]) & ~self.is_heading[:-1]
         opens_paragraph = np.diff(self.paragraph_of, prepend=0).astype(bool).tolist()
@@ -196,7 +196,7 @@ def _best_cuts(sizes: list[int], opens_paragraph: list[bool]) -> list[int]:
         return [0, len(sizes)]
     best = [(0.0, 0)]  # for the units before each cut: the least cost, and the cut before it
     for stop in range(1, len(sizes) + 1):
-        options, size = [], 0
+        size, options = 0, list[tuple[float, int]]()
         for start in range(stop - 1, -1, -1):
             if (size := size + max(sizes[start], 1)) > WORDS and options:
                 break

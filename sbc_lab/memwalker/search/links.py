@@ -15,6 +15,8 @@ from sbc_lab.memwalker.search.candidates import Asked, Candidates
 from sbc_lab.memwalker.search.terms import cased_words, is_content, term
 from sbc_lab.memwalker.search.words import Floats, idf
 
+LinkKind = Literal["title", "name"]
+
 _RARE = 12  # the most passages that a link may lead to
 _LONGEST_TITLE = 8  # terms
 _LONG_QUESTION = 8  # keywords
@@ -23,10 +25,14 @@ _LONG_QUESTION = 8  # keywords
 class Link(NamedTuple):
     """`rarity` is near 1 if it leads to one passage, and falls as it leads to more."""
 
-    kind: Literal["title", "name"]
+    kind: LinkKind
     via: str
     targets: list[int]
     rarity: float
+
+    @property
+    def strength(self) -> tuple[bool, float]:
+        return self.kind == "title", self.rarity
 
 
 def links_from(asked: Asked, passage: int) -> list[Link]:
@@ -35,7 +41,7 @@ def links_from(asked: Asked, passage: int) -> list[Link]:
     Words of the question make no link by name, since they count for every passage already.
     """
     index, layout = asked.index, asked.index.layout
-    found = []
+    found: list[tuple[LinkKind, str, list[int]]] = []
     for unit in layout.passages[passage]:
         words = cased_words(layout.texts[unit]) if not layout.in_table[unit] else []
         for title in titles_in(asked, words):

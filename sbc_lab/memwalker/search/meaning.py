@@ -15,6 +15,7 @@ import numpy as np
 
 from sbc_lab.llm.onnx_encoder import Encoded, Vectors, unit_length
 from sbc_lab.memwalker.search.layout import Layout
+from sbc_lab.memwalker.search.terms import plainly
 from sbc_lab.memwalker.search.words import Floats, Ints, WordIndex
 
 _KEPT = 1000  # encoded passages, of about 160 kB each
@@ -67,7 +68,7 @@ class Meaning:
         with self._lock:
             new = [passage for passage in passages if passage not in self._kept]
             pieces = list(map(self._pieces, new))
-            encoded = self.encoder.encode(["".join(own).replace("|", " ") for own in pieces])
+            encoded = self.encoder.encode(["".join(own) for own in pieces])
             for passage, own, (_, tokens, starts) in zip(new, pieces, encoded, strict=True):
                 edges = np.searchsorted(starts, np.cumsum(list(map(len, own[:-1]))))
                 means = np.array([part.sum(axis=0) for part in np.split(tokens, edges)[1:]])
@@ -82,7 +83,7 @@ class Meaning:
         """What is encoded: its nearest titles, then each of its units."""
         titles, units = self._layout.titles_of(passage)[-_TITLES:], self._layout.passages[passage]
         title = "".join(f"{line[:200]}. " for line in titles)
-        return [title, *self._layout.texts[units.start : units.stop]]
+        return list(map(plainly, [title, *self._layout.texts[units.start : units.stop]]))
 
     def rough_similarity(self, question: Encoded) -> Floats:
         """For every passage, its cosine with a question by the vectors of its words alone."""

@@ -1,7 +1,7 @@
 """The one type for a piece of a document: what a search finds, a reader reads and a walk cites."""
 
 from dataclasses import KW_ONLY, dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Self
 
 from sbc_lab.common import display
@@ -86,11 +86,11 @@ class Passage:
         return replace(self, mark=(self.start + start, self.start + end))
 
     def readable(self, marks: tuple[str, str] = ("", "")) -> str:
-        """Its text without line wrapping, its mark between `marks`. Rows come under their titles."""
+        """Its text unwrapped, with its mark between `marks`. Rows come under their titles."""
         first, last = self.mark or (self.start, self.start)
         text, is_table, pieces = self.text, bool(self.header), []
         found = units(text)
-        for unit, following in pairwise([*found, None]):
+        for unit, following in zip_longest(found, found[1:]):
             start, end = self.start + unit.start, self.start + unit.end
             cuts = [start, *(min(max(edge, start), end) for edge in (first, last)), end]
             before, inside, after = (self.document.text[a:b] for a, b in pairwise(cuts))

@@ -12,7 +12,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 
 import numpy as np
 
@@ -70,7 +70,7 @@ class Ranking:
         first = Candidates(self.asked, self.shortlist)
         best = first.passages[np.argsort(-first.pooled(self.points_of(first)))[:LINKED]]
         links = [link for passage in best.tolist() for link in self.links_from(passage)]
-        links.sort(key=lambda link: (link.kind != "title", -link.rarity))
+        links.sort(key=lambda link: link.strength, reverse=True)
         targets = dict.fromkeys(t for link in links for t in link.targets[:2] if self._allowed[t])
         new = islice((target for target in targets if target not in self.shortlist), _LINKED_TO)
         return Candidates(self.asked, [*self.shortlist, *new])
@@ -128,12 +128,12 @@ class Ranking:
         while (self.chances * free).any():
             c = self.candidates
             left = self.chances[c.units] * free[c.units]
-            worth = own = np.bincount(c.owner, left)
+            worth = own = np.add.reduceat(left, c.firsts)
             links: dict[int, list[Link]] = {}
             features: dict[str, Floats] = {}
             if 0 < len(chosen) <= LINKED:
                 links = {source: self.links_from(source) for source in chosen}
-                features = link_features(c, list(chosen), sum(links.values(), []), own)
+                features = link_features(c, list(chosen), [*chain(*links.values())], own)
                 worth = np.where(own > 0, points(f"next_by_{self.method}", features), -np.inf)
             at = int(worth.argmax())
             best = int(c.units[np.where(c.owner == at, left, -1).argmax()])
@@ -142,8 +142,8 @@ class Ranking:
             odds = self.chance(lead) / self.chances.max()
             lead = replace(lead, score=float(self.points.max() + np.log(odds)))
             reaching = [(k, s) for s in links for k in links[s] if c.passages[at] in k.targets]
-            if reaching and (at != own.argmax() or features["words_added"][at] > 0):
-                link, source = max(reaching, key=lambda p: (p[0].kind == "title", p[0].rarity))
+            link, source = max(reaching, key=lambda pair: pair[0].strength, default=(None, 0))
+            if link and (features["words_added"][at] or (link.kind == "title" and at != own.argmax())):
                 lead, self.sources[lead] = replace(lead, via=link.via), chosen[source]
             free[units.start : units.stop] = False
             chosen.setdefault(int(c.passages[at]), lead)

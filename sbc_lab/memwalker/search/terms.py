@@ -22,15 +22,17 @@ _UNSPACED = re.compile(f"([{UNSPACED}])")
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]")
 _CONTRACTION = re.compile(r"'(?:s|d|ll|re|ve|m)\Z")
 # Each pattern starts with its sign, which is found fast.
+_INNER_DOT = re.compile(r"\.(?<=\b[A-Za-z]\.)(?=[A-Za-z]\b)")  # U.S.A.
 _SIGNS = (
     (re.compile(r",(?<=\d,)(?=\d{3}(?!\d))"), ""),  # 1,000
     (re.compile(r"\+\+(?<=[A-Za-z]\+\+)"), "plusplus"),  # C++
     (re.compile(r"\+(?<=\b[A-Z]\+)(?!\w)"), "plus"),  # A+
     (re.compile(r"#(?<=\b[A-Za-z]#)(?!\w)"), "sharp"),  # C#
-    (re.compile(r"\.(?<=\b[A-Za-z]\.)(?=[A-Za-z]\b)"), ""),  # U.S.A.
+    (_INNER_DOT, ""),
     (re.compile(r"['’](?<=[^\W\d]['’])(?=[aeiouyhà-üœ]\w)", re.I), " "),  # l'eau, dell'acqua
 )
 _INNER_CAPITAL = re.compile(r"[A-Z](?<=[a-z][A-Z])")
+_CAMEL = re.compile(r"(?<=[a-z]{3})(?=[A-Z][a-z])")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]{2,}|\d+")
 _TYPED = re.compile(
     rf"[{UNSPACED}]|(?:[^\s{UNSPACED}!-/:-@\[-`{{-~‐-―“”‘’«»…]|(?<=\w)['’](?=\w)"
@@ -108,9 +110,15 @@ def keywords(question: str) -> dict[str, str]:
     return found
 
 
-def typed_spans(question: str) -> list[tuple[str, int, int]]:
-    """Each word of a question as it was typed, with where it starts and ends."""
-    return [(match[0], *match.span()) for match in _TYPED.finditer(question)]
+def plainly(text: str) -> str:
+    """A text as an encoder should see it: with no bars, no dots in "U.S.A.", no camel case."""
+    return _CAMEL.sub(" ", _INNER_DOT.sub("", text)).replace("|", " ")
+
+
+def term_spans(question: str) -> list[tuple[list[str], int, int]]:
+    """For each word of a question, the keywords that it could be, and where it starts and ends."""
+    words = _TYPED.finditer(question)
+    return [([*terms(word[0]), word[0]], *word.span()) for word in words]
 
 
 def is_name(keyword: str) -> bool:
