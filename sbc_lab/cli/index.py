@@ -16,6 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="NAME",
         help="subwords: a Hugging Face name, folder or tokenizer.json",
     )
+    add("--overwrite", action="store_true", help="replace another corpus that FOLDER holds")
     add_reading_options(parser)
 
 
@@ -31,5 +32,6 @@ def run(args: argparse.Namespace) -> None:
             encoding=args.encoding,
             column=args.column,
             sentences=args.sentences,
+            overwrite=args.overwrite,
         )
     print(f"{args.folder}: {corpus}")

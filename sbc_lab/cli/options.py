@@ -8,11 +8,11 @@ from sbc_lab.common.errors import InputError
 
 @contextmanager
 def encoding_named(option: str) -> Iterator[None]:
-    """Let a reader's request for `encoding=` or `column=` name the option that gives it here."""
+    """Let a request for an argument, such as `encoding=`, name its option here."""
     try:
         yield
     except InputError as error:
-        message = str(error)
+        message = str(error).replace("overwrite=True", "--overwrite")
         for argument, flag in (("encoding=", option), ("column=", "--column")):
             message = message.replace(f"{argument}'", f"{flag} '").replace(argument, flag)
         raise InputError(message) from error

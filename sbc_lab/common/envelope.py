@@ -93,9 +93,9 @@ class Envelope:
         return DamagedFile(f"{path}: the {self.name} is damaged: {cause}")
 
 
-def write_hashed(path: Path, data: bytes, header: bytes = b"") -> None:
-    """Write the header, a 16-byte hash of the data, then the data."""
-    with atomic_write(path) as file:
+def write_hashed(path: Path, data: bytes, header: bytes = b"", **options: Any) -> None:
+    """Write the header, a 16-byte hash of the data, then the data, with `atomic_write`."""
+    with atomic_write(path, **options) as file:
         file.write(header + xxhash.xxh3_128_digest(data))
         file.write(data)
 

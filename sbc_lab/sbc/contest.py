@@ -12,7 +12,7 @@ from itertools import chain
 from typing import TYPE_CHECKING
 
 from sbc_lab.common.errors import InputError, brief, warn
-from sbc_lab.common.storage import as_path, atomic_write
+from sbc_lab.common.storage import as_path
 from sbc_lab.sbc.corpus.corpus import Corpus
 from sbc_lab.sbc.dictionary.dictionary import Dictionary
 from sbc_lab.sbc.predictor import SBC, checked_queries
@@ -62,6 +62,8 @@ def write_problem(
 
     What the format cannot hold is refused. Passing the contest's own bounds is only warned of.
     """
+    from sbc_lab.files.saving import FileKind, saving
+
     file = as_path(path)
     answer_file = None if answers is None else as_path(answers, "a path to write the answers to")
     if answer_file and answer_file.resolve() == file.resolve():
@@ -86,10 +88,11 @@ def write_problem(
                 f"a contest file has one text, and joining the corpus's documents turns the answer "
                 f"to {brief(' '.join(query))} from {ours!r} into {theirs!r}: use one document"
             )
-    for target, contents in ((file, data), (answer_file, problem.output().encode())):
-        if target:
-            with atomic_write(target) as written:
-                written.write(contents)
+    with saving(file, FileKind("a contest file", (".in",), rb"\s*\d+\s+\S+\s+-?\d")) as written:
+        written.write(data)
+        if answer_file:  # which is bare words, so any text may be one
+            with saving(answer_file, FileKind("a file of answers", (".out",), rb"[^\0]*\Z")) as out:
+                out.write(problem.output().encode())
     if passed := list(_bounds_passed(problem, words)):
         warn(f"{file}: solve reads it, but it passes the contest's bounds: {'; '.join(passed)}")
     return problem

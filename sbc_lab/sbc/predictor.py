@@ -152,8 +152,12 @@ class SBC:
 
         return score(text, self._corpus, *self.settings(k, rule))
 
-    def save(self, folder: StrPath) -> None:
-        """Write the predictor with its corpus, its dictionary, and its rules' tables and tuning."""
+    def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
+        """Write the predictor with its corpus, its dictionary, and its rules' tables and tuning.
+
+        It replaces the folder's predictor; one with documents that this one lacks, only with
+        `overwrite`.
+        """
         from sbc_lab.sbc.saving import Saved, save
 
         place = as_folder(folder)
@@ -161,7 +165,7 @@ class SBC:
         if scorer.gives_probabilities:  # prepare it now, and not after each load
             self.predict(self.dictionary.words[:1] * (window or 1))
         states = {name: state for name, made in self._rules.items() if (state := made.state())}
-        save(place, Saved(self.dictionary, self._corpus, self._k, self._rule, states))
+        save(place, Saved(self.dictionary, self._corpus, self._k, self._rule, states), overwrite)
 
     @classmethod
     def load(

@@ -6,6 +6,7 @@ predictor at every moment. docs/evaluation.md has the format.
 
 import hashlib
 import json
+import os
 import re
 import shutil
 import uuid
@@ -16,11 +17,13 @@ import numpy as np
 import xxhash
 
 from sbc_lab.common.envelope import Envelope, Record, digest
-from sbc_lab.common.errors import InputError
-from sbc_lab.common.storage import atomic_write
+from sbc_lab.common.errors import InputError, LabError
+from sbc_lab.common.storage import atomic_write, copy_permissions
 from sbc_lab.sbc.corpus.corpus import Corpus
 from sbc_lab.sbc.corpus.disk.folder import MANIFEST as CORPUS_MANIFEST
 from sbc_lab.sbc.corpus.disk.folder import writing
+from sbc_lab.sbc.corpus.disk.replacing import check_nothing_lost
+from sbc_lab.sbc.corpus.disk.store import saved_in
 from sbc_lab.sbc.corpus.tokenizing import Tokenize
 from sbc_lab.sbc.dictionary.dictionary import Dictionary
 from sbc_lab.sbc.rules import RuleChoice
@@ -44,21 +47,33 @@ class Saved(NamedTuple):
     states: dict[str, State]
 
 
-def save(folder: Path, predictor: Saved) -> None:
-    manifest = folder / MANIFEST
+def save(folder: Path, predictor: Saved, overwrite: bool) -> None:
+    manifest, knowledge = folder / MANIFEST, predictor.corpus.knowledge
     with writing(folder):
         _ENVELOPE.check_replaceable(manifest)
+        for subfolder in () if overwrite else _in_use(manifest):
+            index = folder / subfolder / "corpus"
+            check_nothing_lost(folder, saved_in(index), knowledge.contents, knowledge.stream)
         new = folder / f"saved-{uuid.uuid4().hex[:12]}"
         try:
+            new.mkdir()
+            if manifest.exists():
+                copy_permissions(manifest, new)
             record = _ENVELOPE.seal(_write(new, predictor), manifest)
             with atomic_write(manifest) as file:
                 file.write(json.dumps(record, indent=1).encode())
-        except BaseException:
-            shutil.rmtree(new, ignore_errors=True)
-            raise
-        for old in folder.iterdir():
-            if old != new and _SUBFOLDER.fullmatch(old.name):
-                shutil.rmtree(old, ignore_errors=True)  # Windows keeps a file that is still mapped
+        except OSError as error:
+            raise LabError(f"{folder}: cannot be written: {error.strerror or error}") from error
+        finally:  # wherever the save stopped, only the manifest on disk tells what is in use
+            ours = set(filter(_SUBFOLDER.fullmatch, os.listdir(folder)))
+            for subfolder in ours - _in_use(manifest):
+                shutil.rmtree(folder / subfolder, ignore_errors=True)  # Windows keeps mapped files
+
+
+def _in_use(manifest: Path) -> set[str]:
+    """The subfolder that the manifest names, if there is one."""
+    text = manifest.read_text(errors="replace") if manifest.exists() else ""
+    return set(_SUBFOLDER.findall(text))
 
 
 def _write(folder: Path, predictor: Saved) -> Record:

@@ -8,12 +8,16 @@ from typing import TYPE_CHECKING, Any, overload
 
 from sbc_lab.common import display
 from sbc_lab.common.errors import InputError, brief
-from sbc_lab.common.storage import StrPath, as_path, save_json_lines
+from sbc_lab.common.storage import StrPath, as_path
+from sbc_lab.files.saving import FileKind, save_json_lines
 from sbc_lab.text.document import Document, document_record
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_KIND = FileKind(
+    "a saved question set", (".jsonl", ".json", ".ndjson"), rb'\{"id": ".*", "questions": \['
+)
 _COLUMNS = (
     "id",
     "document",
@@ -128,7 +132,7 @@ class QuestionSet(Sequence[Question]):
             shape = document_record(document)
             record = {"id": document.name, "questions": questions, "text": document.text}
             lines.append(record | {key: shape[key] for key in ("pages", "sections") if shape[key]})
-        save_json_lines(as_path(path), lines)
+        save_json_lines(as_path(path), _KIND, lines)
 
     def _title(self) -> str:
         documents = len({question.document for question in self})

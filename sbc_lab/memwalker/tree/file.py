@@ -9,12 +9,16 @@ from dataclasses import astuple
 from typing import Any, NamedTuple
 
 from sbc_lab.common.envelope import Envelope, digest
-from sbc_lab.common.storage import StrPath, as_path, save_json_lines
+from sbc_lab.common.storage import StrPath, as_path
+from sbc_lab.files.saving import FileKind, save_json_lines
 from sbc_lab.files.unpack import read_chunks
 from sbc_lab.memwalker.tree.layout import Leaf
 from sbc_lab.text.document import Document, document_from_record, document_record
 
 _ENVELOPE = Envelope("tree", 2, lambda whole, _: digest(whole["tree"]), "sbc-lab memory tree")
+_KIND = FileKind(
+    "a saved tree", (".json", ".jsonl"), rb'\s*\{[^{]*"format": ?"sbc-lab memory tree"'
+)
 _MAX_DEPTH = 256
 
 
@@ -40,7 +44,7 @@ def tree_record(parts: TreeParts) -> dict[str, Any]:
 
 def write_tree(parts: TreeParts, path: StrPath) -> None:
     file = as_path(path)
-    save_json_lines(file, [_ENVELOPE.seal({"tree": tree_record(parts)}, file)])
+    save_json_lines(file, _KIND, [_ENVELOPE.seal({"tree": tree_record(parts)}, file)])
 
 
 def read_tree(path: StrPath) -> TreeParts:

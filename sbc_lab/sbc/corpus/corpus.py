@@ -98,12 +98,14 @@ class Corpus:
         boilerplate: bool = False,
         column: str | None = None,
         sentences: bool = False,
+        overwrite: bool = False,
     ) -> Corpus:
         """Index files, folders or globs of any size into shards in `folder`, and open them.
 
         Memory is bounded by `shard_tokens`. After an interruption, the same call goes on from
         the work that is done. An `executor`'s workers must see `folder` at the same path.
-        `encoding`, `boilerplate` and `column` are those of `read_documents`.
+        `encoding`, `boilerplate` and `column` are those of `read_documents`, and `overwrite`
+        is that of `save`.
         """
         from sbc_lab.common.storage import as_folder
         from sbc_lab.sbc.corpus.disk import build, store
@@ -114,7 +116,7 @@ class Corpus:
             raise InputError(f"shard_tokens can be at most {build.MAX_SHARD_TOKENS:,}")
         documents = build.streamed(paths, column, encoding, boilerplate)
         with writing(place):
-            build.build(documents, place, cutter, shard_tokens, executor)
+            build.build(documents, place, cutter, shard_tokens, executor, overwrite)
             return cls._of(*store.load(place, cutter.tokenizer))
 
     @classmethod
@@ -125,12 +127,15 @@ class Corpus:
 
         return cls._of(*load(as_folder(folder), tokenizer))
 
-    def save(self, folder: StrPath) -> None:
-        """Write the index to `folder`. An index already there stays whole until this one is."""
+    def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
+        """Write the index to `folder`. An index already there stays whole until this one is.
+
+        If that one has a document that this one lacks, it is replaced only with `overwrite`.
+        """
         from sbc_lab.common.storage import as_folder
         from sbc_lab.sbc.corpus.disk.store import save
 
-        save(as_folder(folder), self.knowledge, self.tokenizer)
+        save(as_folder(folder), self.knowledge, self.tokenizer, overwrite)
 
     def add(self, documents: Texts) -> Corpus:
         """A new corpus, in memory, of these documents after the ones that this one has."""

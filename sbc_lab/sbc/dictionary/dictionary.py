@@ -180,7 +180,7 @@ class Dictionary:
         return text_frame({"word": self.spellings[best], "similarity": cosines[best]})
 
     def save(self, path: StrPath) -> None:
-        """Write word2vec text, which `from_file` and gensim read."""
+        """Write word2vec text, or its binary form if the name ends in .bin. gensim reads both."""
         from sbc_lab.sbc.dictionary.word2vec import write_word2vec
 
         write_word2vec(as_path(path), self.words, self.vectors)

@@ -3,11 +3,13 @@
 import html
 from pathlib import Path
 
-from sbc_lab.common.storage import StrPath, as_path, atomic_write
+from sbc_lab.common.storage import StrPath, as_path
+from sbc_lab.files.saving import FileKind, saving
 from sbc_lab.widgets.shared.modules import embedded, loader, stylesheet
 
 # The browser lets the page reach nothing outside itself.
 _POLICY = "default-src 'unsafe-inline' 'unsafe-eval' blob: data:"
+_KIND = FileKind("a page of sbc-lab", (".html", ".htm"), rb'<!doctype html>\s<html [^>]*"sbc-page"')
 
 
 def write_page(path: StrPath, *, title: str, script: str, style: str, data: object) -> Path:
@@ -32,6 +34,6 @@ entry(document.querySelector("main"), JSON.parse(document.getElementById("data")
 </body>
 </html>
 """
-    with atomic_write(path) as file:
+    with saving(path, _KIND) as file:
         file.write(page.encode(errors="replace"))
     return path

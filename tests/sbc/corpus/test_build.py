@@ -1,7 +1,6 @@
 import os
 import subprocess
 import sys
-import warnings
 from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
@@ -154,31 +153,6 @@ def test_a_page_with_no_text_is_left_out(tmp_path):
     (text / "page.html").write_text("<html><script>x = 1</script></html>")
     with pytest.warns(lab.LabWarning, match=r"page\.html: holds no text"):
         assert len(lab.Corpus.build(text, tmp_path / "index")) == 1
-
-
-def test_replacing_another_corpus_is_warned_of(tmp_path):
-    text, index = write(tmp_path / "text", [["green", "tea"]]), tmp_path / "index"
-    lab.Corpus("coffee").save(index)
-    with pytest.warns(lab.LabWarning, match="replaces it"):
-        lab.Corpus.build(text, index)
-    assert lab.Corpus.build(text, index).count("tea") == 1  # the same again, with no warning
-
-
-@pytest.mark.parametrize(
-    ("name", "words", "spared"),
-    [("other", "green tea", "_tokenise"), ("00", "tea", "_sort"), ("00", "black tea", None)],
-)
-def test_the_warning_comes_before_the_work_that_it_can_spare(
-    tmp_path, monkeypatch, name, words, spared
-):
-    text, index = write(tmp_path / "text", [["green", "tea"]]), tmp_path / "index"
-    lab.Corpus.build(text, index)
-    (text / "00.txt").rename(text / f"{name}.txt").write_text(words)
-    if spared:
-        monkeypatch.setattr(shards, spared, None)
-    with warnings.catch_warnings(action="error"), pytest.raises(lab.LabWarning, match="replaces"):
-        lab.Corpus.build(text, index)
-    assert lab.Corpus.load(index).count("green tea") == 1
 
 
 @pytest.mark.parametrize("column", ["absent", "note"])

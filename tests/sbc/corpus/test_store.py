@@ -84,7 +84,7 @@ def test_a_function_must_be_given_again(tmp_path):
     with pytest.raises(lab.InputError, match="the function list"):
         lab.Corpus.load(tmp_path)
     assert lab.Corpus.load(tmp_path, tokenizer=list).count("喝茶") == 1
-    lab.Corpus("tea").save(tmp_path)
+    lab.Corpus("tea").save(tmp_path, overwrite=True)
     with pytest.raises(lab.InputError, match="its queries must be too"):
         lab.Corpus.load(tmp_path, tokenizer=list)
 
@@ -108,7 +108,7 @@ def test_saves_and_loads_at_once_all_succeed(tmp_path):
     corpora[0].save(tmp_path)
 
     def save_and_load(corpus):
-        corpus.save(tmp_path)
+        corpus.save(tmp_path, overwrite=True)
         return [contents(lab.Corpus.load(tmp_path)) for _ in range(8)]
 
     with ThreadPoolExecutor(3) as pool:
@@ -122,7 +122,7 @@ def test_a_load_that_a_save_overtakes_opens_the_new_corpus(tmp_path, monkeypatch
 
     def save_first(*arguments):
         monkeypatch.undo()
-        lab.Corpus("new").save(tmp_path)
+        lab.Corpus("new").save(tmp_path, overwrite=True)
         return store.checked_file(*arguments)
 
     monkeypatch.setattr(store, "checked_file", save_first)
@@ -140,7 +140,7 @@ def test_a_failed_save_leaves_the_folder_as_it_was(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "replace", disk_fills)
     with pytest.raises(lab.LabError, match="No space left"):
-        lab.Corpus(TEXTS).save(tmp_path)
+        lab.Corpus(TEXTS).save(tmp_path, overwrite=True)
     assert sorted(os.listdir(tmp_path)) == before
 
 
@@ -149,7 +149,7 @@ def test_an_open_corpus_outlives_a_save_over_its_folder(tmp_path):
     corpus = lab.Corpus.load(tmp_path)
     assert corpus.count("o chá") == 1
     on_its_way = pickle.dumps(corpus)
-    lab.Corpus("another").save(tmp_path)
+    lab.Corpus("another").save(tmp_path, overwrite=True)
     assert pickle.loads(pickle.dumps(corpus)).count("o chá") == 1
     with pytest.raises(lab.InputError, match="saved over"):
         pickle.loads(on_its_way)
@@ -176,12 +176,14 @@ def test_a_newer_format_is_refused(tmp_path):
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 3}))
     with pytest.raises(lab.InputError, match=r"version 3.*upgrade"):
         lab.Corpus.load(tmp_path)
+    with pytest.raises(lab.InputError, match=r"version 3.*upgrade"):
+        lab.Corpus(TEXTS).save(tmp_path)
 
 
 def test_other_files_are_left_alone(tmp_path):
     (tmp_path / "notes.text").write_text("mine")
     lab.Corpus("one").save(tmp_path)
-    lab.Corpus(TEXTS).save(tmp_path)
+    lab.Corpus(TEXTS).save(tmp_path, overwrite=True)
     assert len(list(tmp_path.iterdir())) == 8
     assert (tmp_path / "notes.text").read_text() == "mine"
     (tmp_path / "corpus.json").write_text("[1, 2]")
@@ -205,7 +207,7 @@ def dying(*paths):
     left[0] -= 1
     os._exit(9) if left[0] < 0 else replace(*paths)
 os.replace = dying
-lab.Corpus("a new text").save(sys.argv[1])
+lab.Corpus("a new text").save(sys.argv[1], overwrite=True)
 """
 
 

@@ -9,9 +9,10 @@ from __future__ import annotations
 
 import json
 import shutil
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
-from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -20,13 +21,14 @@ import xxhash
 
 from sbc_lab.common.arrays import Ints
 from sbc_lab.common.envelope import Record, read_hashed, write_hashed
-from sbc_lab.common.errors import InputError, LabError, warn
+from sbc_lab.common.errors import InputError, LabError
 from sbc_lab.common.jobs import in_order, run_jobs
 from sbc_lab.common.storage import StrPath
 from sbc_lab.sbc.corpus.disk import folder as files
 from sbc_lab.sbc.corpus.disk import store
 from sbc_lab.sbc.corpus.disk.identity import identify
 from sbc_lab.sbc.corpus.disk.pieces import Piece, pieces_of
+from sbc_lab.sbc.corpus.disk.replacing import Stream, check_nothing_lost
 from sbc_lab.sbc.corpus.knowledge_base import OVERLAP, Contents, Shard, shard_spans
 from sbc_lab.sbc.corpus.tokenizing import Cutter
 from sbc_lab.sbc.corpus.vocabulary import Numbering, by_frequency, stream_of
@@ -73,14 +75,13 @@ def build(
     cutter: Cutter,
     shard_tokens: int,
     executor: Executor | None,
+    overwrite: bool,
 ) -> None:
     """The caller holds the folder's lock."""
     work, names = folder / files.WORK_FOLDER, list[str]()
-    old = _OldCorpus(folder)
 
     def pieces() -> Iterator[Piece]:
         for name, texts in documents:
-            old.compare_name(len(names), name)
             names.append(name)
             yield from pieces_of(texts, cutter.sentences)
 
@@ -89,10 +90,14 @@ def build(
         _tokenise, ((work, group, cutter) for group in groups), executor, "Reading"
     )
     contents, parts = _merge(in_order(tokenised), names, cutter.sentences)
-    if not contents.words:
+    try:
+        if not contents.words:
+            raise InputError("the corpus is empty: its files hold no words")
+        if not overwrite:
+            check_nothing_lost(folder, store.saved_in(folder), contents, _reader(parts))
+    except InputError:
         shutil.rmtree(work, ignore_errors=True)
-        raise InputError("the corpus is empty: its files hold no words")
-    old.compare_size(parts[-1].stop)
+        raise
     whole = xxhash.xxh3_128_hexdigest("".join(part.path.name for part in parts).encode())
     sorts = []
     for start, stop in shard_spans(contents, shard_tokens):
@@ -100,38 +105,31 @@ def build(
         sorts.append((folder, whole, own, start, stop, len(contents.words)))
     shards = list(in_order(run_jobs(_sort, sorts, executor, "Sorting", len(sorts))))
     manifest = store.write_contents(folder, contents, cutter.tokenizer, shards)
-    old.compare_files(manifest)
     files.write_manifest(folder, manifest)
     shutil.rmtree(work, ignore_errors=True)
 
 
-class _OldCorpus:
-    """What a folder holds. Warns at the first sign that a build is of another, in time to stop."""
+def _reader(parts: list[Part]) -> Stream:
+    """Reads the stream from the parts' files, and holds one of them at a time."""
+    starts = [part.start for part in parts]
 
-    def __init__(self, folder: Path) -> None:
-        self._folder, self._to_warn = folder, (folder / files.MANIFEST).exists()
-        self._manifest: Record = {}
-        self._names: list[str] = []
-        with suppress(InputError):  # a damaged one has no names, and so differs at once
-            self._manifest = files.read_manifest(folder)
-            self._names = store.saved_names(folder, self._manifest)
+    @lru_cache(maxsize=1)
+    def ids_of(number: int) -> Ints:
+        path = parts[number].path
+        if not (kept := _recall(path)):
+            raise LabError(f"{path}: is missing or altered. Do all workers see this folder?")
+        return kept[1]
 
-    def compare_name(self, number: int, name: str) -> None:
-        if self._to_warn and self._names[number : number + 1] != [name]:
-            self._warn()
+    def read(start: int, stop: int) -> Ints:
+        stream = np.zeros(stop - start, dtype=np.int32)
+        for number in range(bisect_right(starts, start) - 1, bisect_left(starts, stop)):
+            part = parts[number]
+            first, last = max(start, part.start), min(stop, part.stop)
+            ids = ids_of(number)[first - part.start : last - part.start]
+            stream[first - start : last - start] = part.ids[ids]
+        return stream
 
-    def compare_size(self, stream_length: int) -> None:
-        if self._to_warn and self._manifest["shards"][-1]["stop"] != stream_length:
-            self._warn()
-
-    def compare_files(self, manifest: Record) -> None:
-        keys = "words", "names", "lengths", "shards"
-        if self._to_warn and any(self._manifest[key] != manifest[key] for key in keys):
-            self._warn()
-
-    def _warn(self) -> None:
-        self._to_warn = False
-        warn(f"{self._folder}: holds another corpus, and this build replaces it when it ends")
+    return read
 
 
 def _grouped(pieces: Iterable[Piece], characters: int) -> Iterator[list[Piece]]:
@@ -204,15 +202,7 @@ def _sort(folder: Path, whole: str, parts: list[Part], start: int, stop: int, wo
         files.is_whole(folder / kept[0][kind]) for kind in ("text", "order")
     ):
         return dict(kept[0])
-    begin = max(start - OVERLAP, 0)
-    stream = np.zeros(stop - begin, dtype=np.int32)
-    for part in parts:
-        if not (kept := _recall(part.path)):
-            raise LabError(f"{part.path}: is missing or altered. Do all workers see this folder?")
-        first, last = max(begin, part.start), min(stop, part.stop)
-        ids = kept[1][first - part.start : last - part.start]
-        stream[first - begin : last - begin] = part.ids[ids]
-    stream = np.pad(stream, (1, 0))
+    stream = np.pad(_reader(parts)(max(start - OVERLAP, 0), stop), (1, 0))
     # One thread: how many cores to use is the executor's choice.
     record = store.write_shard(folder, Shard.sort(stream, start, stop, words, threaded=False))
     _keep(receipt, record, stream[:0])
@@ -222,7 +212,7 @@ def _sort(folder: Path, whole: str, parts: list[Part], start: int, stop: int, wo
 def _keep(path: Path, header: object, ids: Ints) -> None:
     """A hash, a line of JSON, then int32 ids."""
     data = json.dumps([files.VERSION, header]).encode() + b"\n" + ids.astype("<i4").tobytes()
-    write_hashed(path, data)
+    write_hashed(path, data, like=path.parents[1] / files.MANIFEST, tidy=False)
 
 
 def _recall(path: Path) -> tuple[Any, Ints] | None:

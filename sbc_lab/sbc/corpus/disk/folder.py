@@ -15,9 +15,9 @@ from pathlib import Path
 
 import xxhash
 
-from sbc_lab.common.envelope import Envelope, Record
+from sbc_lab.common.envelope import DamagedFile, Envelope, Record
 from sbc_lab.common.errors import InputError, LabError, warn
-from sbc_lab.common.storage import atomic_write
+from sbc_lab.common.storage import atomic_write, clear_drafts
 
 FORMAT = "sbc-lab corpus"
 VERSION = 2
@@ -25,7 +25,6 @@ MANIFEST = "corpus.json"
 LOCK = ".sbc-lock"
 WORK_FOLDER = ".sbc-build"  # what an unfinished `Corpus.build` goes on from
 DATA_FILE = re.compile(r"[0-9a-f]{32}\.(words|counts|names|lengths|sentences|tokenizer|text|order)")
-DRAFT = re.compile(rf"\.({DATA_FILE.pattern}|{re.escape(MANIFEST)})\.[0-9a-f]{{8}}\.tmp")
 QUIET_WAIT = 30  # seconds of waiting for another writer before the user is told
 
 
@@ -54,6 +53,7 @@ def writing(folder: Path) -> Iterator[None]:
         raise LabError(f"{folder}: cannot be written: {error.strerror or error}") from error
     try:
         _ENVELOPE.check_replaceable(folder / MANIFEST)
+        clear_drafts(folder)
         yield
     finally:
         with suppress(OSError):  # filelock tries again if the file that it waited for has gone
@@ -67,7 +67,7 @@ def writing(folder: Path) -> Iterator[None]:
 def write_file(folder: Path, kind: str, data: bytes | memoryview) -> str:
     path = folder / f"{xxhash.xxh3_128_hexdigest(data)}.{kind}"
     if not is_whole(path):
-        with atomic_write(path) as file:
+        with atomic_write(path, like=folder / MANIFEST, tidy=False) as file:
             file.write(data)
     return path.name
 
@@ -87,7 +87,7 @@ def is_whole(path: Path) -> bool:
 def checked_file(folder: Path, name: str) -> Path:
     if not DATA_FILE.fullmatch(name) or not is_whole(folder / name):
         state = "is cut short or altered" if (folder / name).exists() else "is missing"
-        raise InputError(f"{folder / name}: {state}; save or build the index again")
+        raise DamagedFile(f"{folder / name}: {state}; save or build the index again")
     return folder / name
 
 
@@ -105,7 +105,7 @@ def remove_unlisted(folder: Path, keep: set[str]) -> None:
         text = (folder / MANIFEST).read_text(errors="replace")
         keep = keep | {match[0] for match in DATA_FILE.finditer(text)}
     for path in folder.iterdir():
-        if path.name not in keep and (DATA_FILE.fullmatch(path.name) or DRAFT.fullmatch(path.name)):
+        if path.name not in keep and DATA_FILE.fullmatch(path.name):
             with suppress(OSError):  # Windows keeps a file that is still mapped
                 path.unlink()
 

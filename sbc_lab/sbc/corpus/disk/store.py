@@ -13,10 +13,11 @@ from pathlib import Path
 import numpy as np
 
 from sbc_lab.common.arrays import Ints
-from sbc_lab.common.envelope import Record
+from sbc_lab.common.envelope import DamagedFile, Record
 from sbc_lab.common.errors import InputError
 from sbc_lab.sbc.corpus.disk import identity
 from sbc_lab.sbc.corpus.disk.folder import (
+    MANIFEST,
     checked_file,
     manifest_stamp,
     read_manifest,
@@ -25,14 +26,17 @@ from sbc_lab.sbc.corpus.disk.folder import (
     write_manifest,
     writing,
 )
+from sbc_lab.sbc.corpus.disk.replacing import check_nothing_lost
 from sbc_lab.sbc.corpus.knowledge_base import Contents, KnowledgeBase, Shard
 from sbc_lab.sbc.corpus.suffix_array import SuffixArray, id_width
 from sbc_lab.sbc.corpus.tokenizing import Tokenize
 from sbc_lab.text.tokenizer import Subwords, SubwordTokenizer, Tokenizer
 
 
-def save(folder: Path, knowledge: KnowledgeBase, tokenizer: Tokenize) -> None:
+def save(folder: Path, knowledge: KnowledgeBase, tokenizer: Tokenize, overwrite: bool) -> None:
     with writing(folder):
+        if not overwrite:
+            check_nothing_lost(folder, saved_in(folder), knowledge.contents, knowledge.stream)
         before = set(os.listdir(folder))
         try:
             shards = [write_shard(folder, shard) for shard in knowledge.shards]
@@ -116,9 +120,12 @@ def _open(folder: Path, manifest: Record) -> KnowledgeBase:
     )
 
 
-def saved_names(folder: Path, manifest: Record) -> list[str]:
-    """The documents' names, without opening the index."""
-    return _strings(checked_file(folder, manifest["names"]).read_bytes())
+def saved_in(folder: Path) -> KnowledgeBase | None:
+    """What a save into this folder would replace. A damaged corpus is nothing to keep."""
+    try:
+        return _open(folder, read_manifest(folder)) if (folder / MANIFEST).exists() else None
+    except DamagedFile:
+        return None
 
 
 def _stored_tokenizer(folder: Path, saved: Record) -> Tokenizer | None:

@@ -7,11 +7,9 @@ itself, every n-gram below the highest order stands twice: as it is, and after <
 
 from __future__ import annotations
 
-import gzip
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +17,7 @@ import numpy as np
 from sbc_lab.common.arrays import Floats, Ints, slices
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.common.progress import progress
-from sbc_lab.common.storage import atomic_write
+from sbc_lab.files.saving import FileKind, saving
 from sbc_lab.sbc.corpus.vocabulary import END, START
 from sbc_lab.sbc.rules.kneser_ney.chain import Chain
 from sbc_lab.sbc.rules.kneser_ney.ngrams import CONTINUATION, NgramTables
@@ -28,16 +26,14 @@ from sbc_lab.text.tokenizer import visible
 UNKNOWN = "<unk>"
 NEVER = 1e-99
 LINES_AT_ONCE = 1 << 18
+_KIND = FileKind("an ARPA file", (".arpa",), rb"\s*\\data\\")
 
 
 def write_arpa(ngrams: NgramTables, dictionary_words: list[str], k: int, path: Path) -> None:
-    """Write the (k + 1)-gram model over these words; compressed if the name ends in .gz."""
-    ngrams.count_up_to(k)
-    writer = _Writer(ngrams, dictionary_words, k)
-    with (
-        atomic_write(path) as raw,
-        gzip.GzipFile("", "wb", 1, raw, 0) if path.suffix == ".gz" else nullcontext(raw) as file,
-    ):
+    """Write the (k + 1)-gram model over these words."""
+    with saving(path, _KIND) as file:
+        ngrams.count_up_to(k)
+        writer = _Writer(ngrams, dictionary_words, k)
         for text in progress(writer.pieces(), "Writing ARPA", unit="piece"):
             file.write(text.encode(errors="replace"))
 

@@ -1,0 +1,63 @@
+"""Whether a new corpus can take a saved one's place with no text lost."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import xxhash
+
+from sbc_lab.common.arrays import Ints, slices
+from sbc_lab.common.errors import InputError, brief
+from sbc_lab.sbc.corpus.knowledge_base import Contents, KnowledgeBase
+
+Stream = Callable[[int, int], Ints]  # a corpus's ids from one stream position to another
+_IDS_AT_ONCE = 1 << 22
+
+
+def check_nothing_lost(
+    folder: Path, old: KnowledgeBase | None, contents: Contents, ids: Stream
+) -> None:
+    """Refuse a new corpus, given by its `contents` and `ids`, that lacks a document of `old`.
+
+    A document is kept if a new one has the same words, wherever it stands and whatever its name,
+    or if the new one of its name starts with them, as a log does that has grown.
+    """
+    if old is None:
+        return
+    number = {word: n for n, word in enumerate(contents.words, 1)}
+    new_ids = np.array([0, *(number.get(word, -1) for word in old.words)])
+    spans = _spans(contents)
+    unclaimed = Counter(_hash(ids, *span) for span in spans)
+    named = dict(zip(contents.names, spans, strict=True))
+    lost = []
+    for name, (start, stop) in zip(old.documents.names, _spans(old.contents), strict=True):
+        words = _hash(lambda *span: new_ids[old.stream(*span)], start, stop)
+        unclaimed[words] -= 1
+        if unclaimed[words] < 0:
+            first, last = named.get(name, (0, 0))
+            if last - first <= stop - start or _hash(ids, first, first + stop - start) != words:
+                lost.append(name)
+    if lost:
+        raise InputError(
+            f"{folder}: holds another corpus: this one lacks {len(lost):,} of its documents, such "
+            f"as {brief(lost[0], 80)}, or has other words in them. If the folder has changed since "
+            "you loaded it, load it again and add to that; to replace it, pass overwrite=True"
+        )
+
+
+def _spans(contents: Contents) -> list[tuple[int, int]]:
+    """Where each document starts and stops in the stream."""
+    bounds = np.append(0, np.cumsum(contents.lengths + 1))
+    if contents.sentence_counts is not None:
+        bounds = bounds[np.append(0, np.cumsum(contents.sentence_counts))]
+    return list(zip(bounds[:-1].tolist(), bounds[1:].tolist(), strict=True))
+
+
+def _hash(ids: Stream, start: int, stop: int) -> int:
+    digest = xxhash.xxh3_128()
+    for piece in slices(stop - start, _IDS_AT_ONCE):
+        digest.update(ids(start + piece.start, start + piece.stop).astype(np.int32).tobytes())
+    return digest.intdigest()
