@@ -15,7 +15,7 @@ MARKDOWN = (".md", ".markdown")
 JSON = (".jsonl", ".ndjson", ".json")
 TEXTS = ("", ".txt", ".text", ".rst", ".pdf", ".docx", ".epub", *HTML, *MARKDOWN)
 TABLES = (".csv", ".tsv", ".parquet", *JSON)
-_PACKED = (".gz", ".bz2", ".xz", ".zip")
+PACKED = (".gz", ".bz2", ".xz", ".zip")
 _SYSTEM = ("thumbs.db", "desktop.ini", "__macosx", "__pycache__")
 
 
@@ -56,7 +56,7 @@ def document_names(files: Sequence[Path]) -> list[str]:
 
 def suffix(path: Path) -> str:
     """The suffix that names a file's format: ".md" for "notes.MD.gz", and none for "part.01"."""
-    inner = Path(path.stem) if path.suffix.lower() in _PACKED else path
+    inner = Path(path.stem) if path.suffix.lower() in PACKED else path
     return inner.suffix.lower() if re.fullmatch(r"\.\d?[^\W\d]\w*", inner.suffix) else ""
 
 

@@ -3,13 +3,13 @@
 import csv
 import difflib
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
 
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.files import limits
-from sbc_lab.files.encoding import decode_chunks, unix_lines
+from sbc_lab.files.encoding import decode_chunks, split_lines, unix_lines
 from sbc_lab.files.parquet import is_parquet, parquet_records
 from sbc_lab.files.paths import JSON, suffix
 from sbc_lab.files.records import read_records
@@ -34,7 +34,7 @@ def read_column(path: Path, column: str, encoding: str | None) -> Iterator[objec
     start, pieces = peek(unix_lines(decode_chunks(chunks, str(path), encoding)), "")
     if suffix(path) in JSON or re.match(r'\s*\[?\s*\{\s*"', start):
         return _json(path, column, encoding)
-    return _csv(path, column, _lines(pieces, path))
+    return _csv(path, column, split_lines(pieces, path, limits.JSON_RECORD))
 
 
 def _find(column: str, names: Sequence[str], path: Path) -> int | None:
@@ -68,19 +68,6 @@ def _json(path: Path, column: str, encoding: str | None) -> Iterator[object]:
         yield None if at is None else record[keys[at]]
     if not found:
         raise _no_column(path, column, list(names))
-
-
-def _lines(pieces: Iterable[str], path: Path) -> Iterator[str]:
-    held = ""
-    for piece in pieces:
-        *lines, held = (held + piece).split("\n")
-        yield from (line + "\n" for line in lines)
-        if len(held) > limits.JSON_RECORD:
-            raise InputError(
-                f"{path}: a line is longer than the limit of {limits.JSON_RECORD:,} characters"
-            )
-    if held := held.removesuffix("\x1a"):  # DOS's end-of-file mark
-        yield held
 
 
 def _csv(path: Path, column: str, lines: Iterator[str]) -> Iterator[object]:

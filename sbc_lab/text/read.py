@@ -35,9 +35,9 @@ def read_documents(
     A file is plain text, Markdown, HTML, PDF, Word or EPUB. With `column`, it is CSV, JSON Lines
     or Parquet, and that column gives a document for each row.
 
-    UTF-8, UTF-16 and Windows-1252 are recognised; name any other with `encoding`. Project
-    Gutenberg's header and licence are dropped unless `boilerplate` is true. In a folder or glob,
-    hidden files are passed over, and one warning lists the other files that were not read.
+    The encoding is detected, unless `encoding` names it. A file that is named twice is read once.
+    Project Gutenberg's header and licence are dropped unless `boilerplate` is true. In a folder or
+    glob, hidden files are passed over, and one warning lists the other files that were not read.
     """
     check_encoding(encoding)
     if column is not None:
@@ -128,9 +128,10 @@ def _each_file(
     seen: set[str] = set()
     for source, files, unread, named in expand(paths, suffixes):
         real = {os.path.realpath(file): file for file in files}
-        if again := [real[path] for path in real if path in seen]:
-            warn(f"{again[0]}: is given more than once, and its text will count each time")
+        files = [file for path, file in real.items() if path not in seen]
         seen.update(real)
+        if real and not files:
+            continue
         if named:
             yield source, on_named(source)
             continue
@@ -146,7 +147,7 @@ def _each_file(
                 yield file, result
         faults += unread
         listed = faults[:20] + ([f"and {len(faults) - 20:,} more"] if len(faults) > 20 else [])
-        if not good:
+        if not good and len(files) == len(real):
             causes = f" ({'; '.join(listed)})" if listed else ""
             raise InputError(f"{source}: holds no text file that can be read{causes}")
         if faults:

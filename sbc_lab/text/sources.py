@@ -1,12 +1,14 @@
 """Whatever a person may pass as text, made into documents."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from itertools import groupby
 from numbers import Number
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sbc_lab.common.errors import InputError, brief, warn
+from sbc_lab.files.paths import PACKED, TABLES, TEXTS
 from sbc_lab.text.document import Document
 
 if TYPE_CHECKING:
@@ -15,15 +17,14 @@ if TYPE_CHECKING:
 Text: TypeAlias = "Document | str | os.PathLike[str] | pd.Series[Any] | Mapping[str, str]"
 Texts: TypeAlias = "Text | Iterable[Text]"
 
-_SUFFIXES = (
-    ".txt",
-    ".md",
-    ".html",
-    ".pdf",
-    ".docx",
-    ".epub",
-    ".gz",
-)  # of a glob, or a mistyped name
+_SUFFIX = "|".join(map(re.escape, filter(None, (*TEXTS, *TABLES, *PACKED))))
+_PATH_SHAPES = re.compile(
+    rf"""(\S+|[^\s/\\]*[/\\].+)({_SUFFIX})  # report.pdf, *.txt, books/My report.pdf
+    | \S*\w[/\\]\**  # books/, books/*
+    | (~|\.\.?|[a-z]:)[/\\]\S+ | /\S+/\S+  # ~/books, ./books, C:\\books, /data/books""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LOOKED_AT = 1000  # of many strings, to tell whether they are paths
 _WANTED = "a Document, a string, a Path or a pandas Series"
 
 
@@ -31,7 +32,7 @@ def as_documents(source: object, *, first: int = 1) -> list[Document]:
     """One or several of: a Document, a string (the text itself), a Path, a pandas Series.
 
     A Path is a file, folder or glob. A mapping gives each text its key as a name. Strings are
-    named by their place, counted from `first`.
+    named by their place, counted from `first`. One that looks like a path is refused.
     """
     single = isinstance(source, Document | str | bytes | bytearray | os.PathLike | Mapping)
     if single or _is(source, "Series") or _is(source, "DataFrame") or hasattr(source, "read"):
@@ -41,6 +42,7 @@ def as_documents(source: object, *, first: int = 1) -> list[Document]:
     else:
         raise InputError(f"text must be {_WANTED}, or a list of them, not {brief(source)}")
 
+    _refuse_paths([item for item in items if isinstance(item, str)])
     documents: list[Document] = []
     for are_paths, group in groupby(items, lambda item: isinstance(item, os.PathLike)):
         if are_paths:  # read together, so that files of one name in two folders are told apart
@@ -48,7 +50,6 @@ def as_documents(source: object, *, first: int = 1) -> list[Document]:
             continue
         for item in group:
             documents += _documents(item, f"text {len(documents) + first}")
-    _warn_of_paths([item for item in items if isinstance(item, str)])
     return documents
 
 
@@ -97,7 +98,7 @@ def _column(series: Any) -> list[Document]:
             raise InputError(f"{title}, row {name}: {brief(value)} is not text")
     if missing := len(series) - len(present):
         warn(f"{title}: left out {missing:,} of {len(series):,} rows, whose value is missing")
-    _warn_of_paths([value for value in present.iloc[:20] if isinstance(value, str)])
+    _refuse_paths([value for value in present.iloc[:_LOOKED_AT] if isinstance(value, str)])
     return documents
 
 
@@ -107,26 +108,22 @@ def _read(paths: list[Any]) -> list[Document]:
     return read_documents(paths)
 
 
-def _warn_of_paths(texts: list[str]) -> None:
-    all_named = all(" " not in text and text[-5:].lower().endswith(_SUFFIXES) for text in texts)
-    for text in texts[:1000]:
-        short = len(text) < 1000 and "\n" not in text
-        if short and (all_named or _names_files(text, alone=len(texts) == 1)):
-            warn(
-                f"{brief(text, 200)} is taken as the text itself; "
-                f"to read what it names, pass Path({brief(text, 200)})"
-            )
-            return
+def _refuse_paths(texts: list[str]) -> None:
+    """Refuse strings that all look like paths, or one that does and names something that exists.
 
-
-def _names_files(text: str, *, alone: bool) -> bool:
-    """A string among others may be a word such as "data", so it must look more like a path."""
-    path = os.path.expanduser(text) if "\0" not in text else ""
-    if os.path.isfile(path):
-        return True
-    return (
-        os.path.isdir(path) and bool(text.strip("./~")) and (alone or "/" in text or os.sep in text)
-    )
+    So a word such as "data", or a mere mention of a file, may stand among other texts.
+    """
+    texts = texts[:_LOOKED_AT]
+    short = [text for text in texts if 0 < len(text.strip("./~")) < 1000 and text.isprintable()]
+    there = [text for text in short if os.path.exists(os.path.expanduser(text))]
+    shaped = list(filter(_PATH_SHAPES.fullmatch, short))
+    paths = texts if {*there, *shaped} == set(texts) else [t for t in there if set(t) & set("./\\")]
+    if paths:
+        path = brief(paths[0], 200)
+        raise InputError(
+            f"{path} looks like a path, but a string is taken as the text itself: to read what it "
+            f"names, pass Path({path}); to use these very words, pass Document(name, {path})"
+        )
 
 
 def _is(value: object, pandas_class: str) -> bool:

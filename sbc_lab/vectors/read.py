@@ -14,7 +14,7 @@ from sbc_lab.common.errors import InputError, brief, warn, whole_number
 from sbc_lab.common.progress import progress
 from sbc_lab.common.storage import StrPath, as_path
 from sbc_lab.files import limits
-from sbc_lab.files.encoding import check_encoding, decode_chunks, unix_lines
+from sbc_lab.files.encoding import check_encoding, decode_chunks, split_lines, unix_lines
 from sbc_lab.files.unpack import peek, read_chunks, refuse_other_kinds
 from sbc_lab.vectors.binary import is_binary, read_binary
 from sbc_lab.vectors.collector import RowCollector, Vectors
@@ -54,7 +54,9 @@ def read_vectors(
         if is_binary(head):
             words, vectors = read_binary(chunks, name, limit, encoding or "utf-8")
             return _respelled(words, typed=False), vectors
-        text = decode_chunks(chunks, name, encoding, errors="surrogateescape")
+        # The formats are UTF-8, and scattered words are too little to tell another encoding by.
+        codec = encoding or (None if head.count(0) > 1 else "utf-8")  # UTF-16 is full of zeros
+        text = decode_chunks(chunks, name, codec, errors="surrogateescape")
         return _read_text(_Lines(unix_lines(text), name), name, limit, encoding or "utf-8")
 
 
@@ -88,24 +90,10 @@ class _Lines:
         yield from self._rest
 
     def _split(self, pieces: Iterable[str], name: str) -> Iterator[NumberedLine]:
-        number, held = 0, ""
-        for piece in pieces:
-            *lines, held = (held + piece).split("\n")
-            for text in lines:
-                number += 1
-                _check_length(text, name, number)
-                yield NumberedLine(number, text)
-            _check_length(held, name, number + 1)
-        if held := held.removesuffix("\x1a"):  # DOS's end-of-file mark
-            self.unfinished = number + 1
-            yield NumberedLine(number + 1, held)
-
-
-def _check_length(text: str, name: str, number: int) -> None:
-    if len(text) > limits.VECTOR_LINE:
-        raise InputError(
-            f"{name}, line {number}: is longer than the limit of {limits.VECTOR_LINE:,} characters"
-        )
+        for number, text in enumerate(split_lines(pieces, name, limits.VECTOR_LINE), 1):
+            if not text.endswith("\n"):
+                self.unfinished = number
+            yield NumberedLine(number, text.removesuffix("\n"))
 
 
 def _read_text(lines: _Lines, name: str, limit: int | None, encoding: str) -> Vectors:

@@ -26,7 +26,7 @@ def test_the_answer_comes_first_then_its_source(house, capsys):
 def test_an_encoding_is_asked_for_by_its_option(tmp_path, capsys):
     (path := tmp_path / "ru.txt").write_text("Паром уходит в семь часов утра.", encoding="cp1251")
     command = ["ask", "Когда уходит паром?", "--text", str(path)]
-    assert main(command) == 2 and "--encoding" in capsys.readouterr().err
+    assert main([*command, "--encoding", "utf-8"]) == 2 and "--encoding" in capsys.readouterr().err
     assert main([*command, "--encoding", "cp1251"]) == 0
     assert capsys.readouterr().out.startswith("Паром уходит в семь")
 

@@ -9,7 +9,7 @@ from sbc_lab.files import limits
 from sbc_lab.text.read import stream_rows
 from tests.text.files import write
 
-TEXTS = ['Zoë said "go", and\nleft.', "NA", "1984"]
+TEXTS = ['José said "go", and\nleft.', "NA", "1984"]
 FRAME = pd.DataFrame({"id": [7, 8, 9], "text": TEXTS})
 CSV = FRAME.to_csv(index=False)
 FORMS = {
@@ -44,6 +44,12 @@ def test_files_that_are_written_with_no_quoting(tmp_path):
 
 def test_a_long_text(tmp_path):
     assert texts(write(tmp_path / "a.csv", "id,text\n1," + "a " * 10**5)) == ["a " * 10**5]
+
+
+def test_a_line_past_the_limit_is_named(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "JSON_RECORD", 100)
+    with pytest.raises(InputError, match=r"a\.csv, line 3: is longer than the limit of 100"):
+        texts(write(tmp_path / "a.csv", "id,text\n1,a\n2," + "a " * 50 + "\n"))
 
 
 def test_rows_with_no_text_get_a_warning(tmp_path):

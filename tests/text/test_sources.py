@@ -25,14 +25,39 @@ def test_a_mixture(tmp_path):
     assert found == [("x/f.txt", "x"), ("y/f.txt", "y"), ("text 3", "c")]
 
 
-@pytest.mark.parametrize("name", ["f.txt", "books", "*.txt"])
-def test_a_string_that_names_files_is_text_with_a_warning(tmp_path, monkeypatch, name):
+@pytest.fixture
+def among_files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    write(tmp_path / "f.txt", "a")
-    (tmp_path / "books").mkdir()
-    with pytest.warns(LabWarning, match="pass Path"):
-        assert pairs(name) == [("text 1", name)]
-    assert len(pairs(["books", ".", "a\0b", "x" * 900])) == 4
+    write(tmp_path / "books" / "f.txt", "a")
+    write(tmp_path / "My notes.txt", "a")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        *("books", "My notes.txt", "*.txt", "absent.PDF", "absent/", "books/*", "~/absent"),
+        *("books/My report.pdf", r"C:\Users\me", "/absent/books", "log.csv.gz"),
+        ["absent/a.txt", "absent/b.txt"],
+        ["Some text.", "books/f.txt"],
+        pd.Series(["a.pdf", "b.pdf"]),
+    ],
+)
+def test_what_looks_like_a_path_is_refused(among_files, source):
+    with pytest.raises(InputError, match="looks like a path"):
+        as_documents(source)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        *([text] for text in ("tea", "and/or", "See notes.txt", "Tea and/or milk: see a.txt")),
+        ["books", "tea"],
+        ["Some text.", "absent.txt"],
+        [".", "", "a\0b", "x" * 900],
+    ],
+)
+def test_other_strings_are_text(among_files, texts):
+    assert [text for _, text in pairs(texts)] == texts
 
 
 def test_a_column():

@@ -147,16 +147,16 @@ class Corpus:
         return self._of(knowledge, self.tokenizer)
 
     def count(self, phrase: Query) -> int:
-        """How often a phrase occurs, overlaps included."""
+        """How often a phrase occurs, overlaps included. As in `find`, `*` is any one word."""
         if isinstance(phrase, str):
             if "*" in phrase:
-                self._warn_of_stars([phrase])
+                return len(self.word_numbers(phrase))
             return count_phrase(self.knowledge, self.cut(phrase))
         if isinstance(phrase, list | tuple) and phrase and isinstance(phrase[0], list | tuple):
             raise InputError("count takes one phrase; for a list of them, use count_many")
         words = self._cutter.words(phrase)
         if not (count := count_phrase(self.knowledge, words)):
-            self._warn_of_phrases(words, "to count each of several phrases, use count_many")
+            self._refuse_phrases(words, "to count each of several phrases, use count_many")
         return count
 
     def count_many(self, phrases: Iterable[Query]) -> pd.Series[int]:
@@ -170,25 +170,23 @@ class Corpus:
             raise InputError(f"count_many takes a list of phrases, not {brief(phrases)}")
         given = phrases.tolist() if isinstance(phrases, pd.Series) else list(phrases)
         labels, words, starts, stops = self._cutter.cut_phrases(given)
-        if "*" in "".join(labels):
-            self._warn_of_stars(given)
         cut = Queries(words, self.knowledge.encode_phrase(words), starts, stops)
         counts = count_phrases(self.knowledge, cut)
+        if "*" in "".join(labels):
+            for at, phrase in enumerate(given):
+                if isinstance(phrase, str) and "*" in phrase:
+                    counts[at] = self.count(phrase)
         if isinstance(phrases, pd.Series):
             return pd.Series(counts, phrases.index, name="count")
         return pd.Series(counts, pd.Index(labels, dtype=object, name="phrase"), name="count")
 
-    def _warn_of_stars(self, phrases: list[Query]) -> None:
-        starred = next((p for p in phrases if isinstance(p, str) and "*" in p.split()), None)
-        if starred and not self.cut("*"):
-            warn(
-                f"a count takes no patterns, so {brief(starred)} is counted without its *: "
-                "for any word in that place, use len(corpus.find(pattern))"
+    def _refuse_phrases(self, words: list[str], advice: str) -> None:
+        """Refuse a phrase where a word is due, unless this corpus has words with spaces in them."""
+        several = [word for word in words if len(word.split()) > 1]
+        if several and not any(len(word.split()) > 1 for word in self.knowledge.words):
+            raise InputError(
+                f"a list is the words of one phrase, and {brief(several[0])} is no word: {advice}"
             )
-
-    def _warn_of_phrases(self, words: list[str], advice: str) -> None:
-        if several := [w for w in words if len(w.split()) > 1 and w not in self.knowledge.ids]:
-            warn(f"a list is the words of one phrase, and {brief(several[0])} is no word: {advice}")
 
     @property
     def documents(self) -> pd.DataFrame:
@@ -257,7 +255,9 @@ class Corpus:
         if not cut.words:
             raise InputError("nothing to trace: the text holds no words")
         if isinstance(text, list | tuple) and cut.lengths.max() == 1 < min(len(text), min_words):
-            warn("trace takes a list as documents, and these have a word each: join them as a text")
+            raise InputError(
+                "trace takes a list as documents, and these have a word each: join them"
+            )
         return Trace(self.knowledge, cut, min_words)
 
     def word_numbers(self, pattern: Query) -> Ints:
@@ -276,7 +276,7 @@ class Corpus:
             return patterns.checked(patterns.parse(pattern, self.cut), pattern)
         words = self._cutter.words(pattern)
         checked = patterns.checked([*words], pattern)
-        self._warn_of_phrases(words, "give each phrase as a string of its own")
+        self._refuse_phrases(words, "give each phrase as a string of its own")
         return checked
 
     def encode_queries(self, queries: list[Query]) -> tuple[list[str], Queries]:
@@ -298,7 +298,10 @@ class Corpus:
             return self._cutter.cut_texts((t.text for t in texts), [t.name for t in texts])
         ours, theirs, knowledge = self.tokenizer, source.tokenizer, source.knowledge
         if isinstance(ours, Tokenizer) and isinstance(theirs, Tokenizer) and ours != theirs:
-            warn(f"the held-out corpus was cut by {theirs}, but the knowledge base by {ours}")
+            raise InputError(
+                f"the held-out corpus was cut by {theirs}, but the knowledge base by {ours}: "
+                "make it with the same tokenizer, or pass its documents"
+            )
         stream = knowledge.stream()
         words = knowledge.spellings[stream[stream > 0]].tolist()
         text = CutText(words, knowledge.lengths, knowledge.documents)

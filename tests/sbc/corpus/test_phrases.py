@@ -132,24 +132,21 @@ def test_other_refusals():
 
 
 def test_count_points_a_list_of_phrases_to_count_many():
-    with pytest.warns(lab.LabWarning, match="count_many"):
-        assert lab.Corpus(FERRIES).count(["the ferry", "at noon"]) == 0
+    with pytest.raises(lab.InputError, match="count_many"):
+        lab.Corpus(FERRIES).count(["the ferry", "at noon"])
 
 
-def test_a_list_of_phrases_is_warned_of_as_a_pattern():
-    with pytest.warns(lab.LabWarning, match="'the ferry' is no word"):
-        assert lab.Corpus(FERRIES).find(["the ferry", "at noon"]).empty
+def test_a_list_of_phrases_is_refused_as_a_pattern():
+    with pytest.raises(lab.InputError, match="'the ferry' is no word"):
+        lab.Corpus(FERRIES).find(["the ferry", "at noon"])
     assert len(lab.Corpus.from_tokens([["new york", "ferry"]]).find(["new york", "ferry"])) == 1
 
 
-def test_a_count_says_that_it_drops_a_star():
-    corpus = lab.Corpus(FERRIES)
-    with pytest.warns(lab.LabWarning, match=r"'the \* ferry' is counted without its \*"):
-        assert corpus.count("the * ferry") == 1
-    with pytest.warns(lab.LabWarning, match=r"'at \*' is counted without"):
-        assert corpus.count_many([["*"], "at *"]).tolist() == [0, 3]
-    assert corpus.count("the *old* ferry") == 1
-    assert lab.Corpus("2 * 3", tokenizer=str.split).count("2 * 3") == 1
+def test_a_count_takes_the_patterns_that_find_takes():
+    corpus = lab.Corpus("The free state, the slave state and the state.")
+    assert corpus.count("the * state") == len(corpus.find("the * state")) == 2
+    assert corpus.count_many(["the * state", ["*"], "state *", "the"]).tolist() == [2, 0, 2, 3]
+    assert lab.Corpus("2 * 3 2 + 3", tokenizer=str.split).count(["2", "*", "3"]) == 1
 
 
 def test_a_star_may_touch_a_letter_where_letters_are_the_words():

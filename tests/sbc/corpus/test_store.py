@@ -89,10 +89,10 @@ def test_a_function_must_be_given_again(tmp_path):
         lab.Corpus.load(tmp_path, tokenizer=list)
 
 
-def test_another_function_of_the_same_name_is_warned_of(tmp_path):
+def test_another_function_of_the_same_name_is_refused(tmp_path):
     lab.Corpus("Green Tea", tokenizer=lambda text: text.lower().split()).save(tmp_path)
     assert lab.Corpus.load(tmp_path, tokenizer=lambda t: t.lower().split()).count("Tea") == 1
-    with pytest.warns(lab.LabWarning, match="cut text differently"):
+    with pytest.raises(lab.InputError, match="cut text differently"):
         lab.Corpus.load(tmp_path, tokenizer=lambda text: text.split())
 
 

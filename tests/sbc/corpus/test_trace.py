@@ -93,8 +93,8 @@ def test_most_prefixes_of_copied_documents_need_no_search(monkeypatch):
 
 def test_a_list_of_words_is_not_silently_traced_as_documents():
     corpus = lab.Corpus("the ferry leaves at seven")
-    with pytest.warns(lab.LabWarning, match="a word each"):
-        assert corpus.trace(["the", "ferry", "leaves"], min_words=2).copied == 0
+    with pytest.raises(lab.InputError, match="a word each"):
+        corpus.trace(["the", "ferry", "leaves"], min_words=2)
     assert corpus.trace(["the", "boat"], min_words=1).copied == 0.5
 
 

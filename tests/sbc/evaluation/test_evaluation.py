@@ -116,7 +116,7 @@ def test_long_copies_have_the_match_of_a_single_query(k):
     assert frame[["k", "matches"]].to_numpy().tolist() == [[p.k, p.matches] for p in singles]
 
 
-def test_held_out_text_cut_another_way_gets_a_warning():
+def test_held_out_text_cut_another_way_is_refused():
     sbc = lab.SBC(lab.Dictionary(["a"], [[1]]), lab.Corpus("a a"))
-    with pytest.warns(lab.LabWarning, match="lowercase=False"):
+    with pytest.raises(lab.InputError, match="lowercase=False"):
         sbc.evaluate(lab.Corpus("A B", tokenizer=lab.Tokenizer(lowercase=False)))

@@ -100,6 +100,7 @@ def test_a_damaged_note_of_the_files_is_reported(panel, record):
 def test_a_message_names_the_menu_and_the_menu_reads_the_file_again(panel):
     text = "Паром уходит в семь часов утра, и лодка идёт за ним."
     upload(panel._texts, **{"ferry.txt": text.encode("cp1251")})
+    panel._texts.encoding.value = "utf-8"
     assert "Encoding menu" in said(panel) and "encoding=" not in said(panel)
     panel._texts.encoding.value = "cp1251"
     assert panel.documents[0].text == text and "read as cp1251" in said(panel)

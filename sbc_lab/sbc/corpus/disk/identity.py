@@ -60,14 +60,14 @@ def chosen_tokenizer(
         )
     if saved["kind"] == "function" and isinstance(given, Tokenizer):
         given = with_rules_of(saved, given)
-    if saved["kind"] == "function" and (name := identify(given).get("name")) != saved["name"]:
-        warn(f"{folder}: was tokenised by the function {saved['name']}, not {name or given}")
-    elif "fingerprint" in saved:
+    if "fingerprint" in saved:
         if fingerprint(given, knowledge.words) != saved["fingerprint"]:
-            warn(
+            raise InputError(
                 f"{folder}: was tokenised by a function {saved['name']} that cut text differently "
-                "from this one, so queries may miss what the corpus holds"
+                "from this one, so queries would miss what it holds: pass that one, or build anew"
             )
+    elif saved["kind"] == "function" and (name := identify(given).get("name")) != saved["name"]:
+        warn(f"{folder}: was tokenised by the function {saved['name']}, not {name or given}")
     elif identify(given)["kind"] != "spaces" or saved["kind"] != "spaces":
         _warn_of_lost_words(folder, given, knowledge.words[:2000])
     return given

@@ -88,7 +88,7 @@ def declared_encoding(head: bytes) -> str | None:
 
     found = _CHARSET.search(head, 0, 4096)
     encoding = webencodings.lookup(found[1].decode()) if found else None
-    if encoding is None or encoding.name.startswith(("utf", "windows-1252", "x-user", "replace")):
+    if encoding is None or encoding.name.startswith(("utf", "x-user", "replace")):
         return None
     # Browsers decode these labels with a superset of Python's codec of the same name.
     wider = {"gbk": "gb18030", "shift_jis": "cp932", "euc-kr": "cp949", "big5": "big5hkscs"}
