@@ -1,6 +1,10 @@
-"""Replies kept on disk, a file each, so that any number of processes can share them."""
+"""Replies kept on disk, a file each, so that any number of processes can share them.
+
+A reply can quote the user's text, so the folder and its files are for their owner alone.
+"""
 
 import json
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
@@ -28,12 +32,15 @@ class ReplyCache:
 
     def put(self, request: object, reply: Completion) -> None:
         if self.folder is not None and self._writable:
+            with suppress(OSError):  # if there can be no folder, the write says so
+                self.folder.mkdir(parents=True, exist_ok=True)
+                self.folder.chmod(0o700)
             self._write(_path(self.folder, request), reply)
 
     def _write(self, path: Path, reply: Completion) -> None:
         record = _ENVELOPE.seal({"reply": asdict(reply)}, path)
         try:
-            with atomic_write(path) as file:
+            with atomic_write(path, private=True) as file:
                 file.write(json.dumps(record).encode())
         except LabError as error:
             self._writable = False

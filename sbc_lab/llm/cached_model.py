@@ -6,7 +6,7 @@ from sbc_lab.common.errors import InputError, LabError, brief, whole_number
 from sbc_lab.common.stopping import check_stop
 from sbc_lab.common.storage import StrPath
 from sbc_lab.llm.cache import ReplyCache
-from sbc_lab.llm.hub import without_revisions
+from sbc_lab.llm.fingerprint import fingerprint
 from sbc_lab.llm.local import LocalModel
 from sbc_lab.llm.model import BuiltInModel, Completion, Count, LanguageModel, Schema, split_thinking
 from sbc_lab.llm.server import ServerModel
@@ -40,7 +40,7 @@ class CachedModel:
         if self._built_in:
             return self._built_in.settings()
         known = {key: getattr(self.model, key, None) for key in ("temperature", "top_p", "seed")}
-        return {"class": type(self.model).__qualname__, "name": str(self.model.name)} | {
+        return {"name": str(self.model.name), "code": fingerprint(self.model)} | {
             key: value for key, value in known.items() if isinstance(value, int | float)
         }
 
@@ -84,9 +84,8 @@ class CachedModel:
         return self.small
 
     def _fetch(self, request: list[object], make: Callable[[], Completion]) -> Completion:
-        key = [self.settings(), request]
-        stored = self._cache.get(key) or self._cache.get([without_revisions(key[0]), request])
-        if stored:
+        key = [self.settings(), request] if self._cache.folder else None
+        if stored := self._cache.get(key):
             return stored
         check_stop()
         if (reply := make()).text:  # an empty reply may be a passing fault, so it is never kept

@@ -100,7 +100,7 @@ class LocalModel(BuiltInModel):
             "revision": self._revision,
             "dtype": self._dtype,
             "sampling": sampling,
-        } | ({"thinks": True} if self._opens_thinking else {})
+        }
 
     def reply(self, prompt: str, max_tokens: int, schema: Schema | None = None) -> Completion:
         self._check_fit(prompt, max_tokens)

@@ -19,7 +19,7 @@ class LanguageModel(Protocol):
 
     @property
     def name(self) -> str:
-        """Names the model in results and in the reply cache: other behaviour, other name."""
+        """Names the model in results and, with its code and settings, in the reply cache."""
 
     @property
     def window(self) -> int:

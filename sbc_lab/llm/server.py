@@ -2,20 +2,24 @@
 
 import math
 import re
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import cache
 
+from sbc_lab.common.envelope import digest
 from sbc_lab.common.errors import InputError, LabError, brief, warn, whole_number
 from sbc_lab.llm.http.chat import Chat, checked_extra
 from sbc_lab.llm.http.connection import Connection
-from sbc_lab.llm.http.discovery import ServerFacts, discover
+from sbc_lab.llm.http.discovery import ServerFacts, discover, identify
 from sbc_lab.llm.model import BuiltInModel, Completion, Count, Schema, check_sampling
 
 _PIECE = re.compile(r"[A-Za-z]{1,4}|[ \t]{2,8}| (?=\d)|[^ ]")
 _SAMPLE = 20_000  # characters of a text, counted exactly, to which its estimates are scaled
 _TRIAL_TOKENS = 4096  # for the reply that shows whether a model thinks
 _SMALLEST_WINDOW = 256
+_WORD = re.compile(r"[^\s\u0e00-\U0003ffff]+|\w")  # from Thai on, scripts may have no spaces
+_TRUSTED_SECONDS = 5  # for which a distant server is not asked again which model it has
 
 
 def estimate_tokens(text: str) -> int:
@@ -63,6 +67,11 @@ class ServerModel(BuiltInModel):
         self._budget = None if reply_tokens is None else whole_number(reply_tokens, "reply_tokens")
         self.parallel = whole_number(parallel, "parallel")
         self._facts: ServerFacts | None = None
+        self._identity: dict[
+            str, dict[str, object]
+        ] = {}  # what each address last said of the model
+        self._identified = -math.inf  # and when
+        self._most_read = _SMALLEST_WINDOW - 1  # tokens of a prompt that was shown to be whole
         self._counts: dict[str, int] = {}
         self._caution = 1.0  # grows when an estimate proves too low
         self._template_measured = False
@@ -121,9 +130,11 @@ class ServerModel(BuiltInModel):
         return {
             "server": self.base_url,
             "name": self.name,
+            "model": self._which_model(),
             "sampling": [self.temperature, self.top_p],
             "reply": self._budget,
-        } | ({"extra": self._extra} if self._extra else {})
+            "extra": self._extra,
+        }
 
     def reply_room(self, wanted: int) -> int:
         return self._budget or wanted
@@ -157,6 +168,7 @@ class ServerModel(BuiltInModel):
             self._facts = replace(self._discover(), unloaded=False)
             _ = self.window  # refuses one that was given too large
         if reply.prompt_tokens:
+            self._check_whole(prompt, reply.prompt_tokens, sampling)
             self._check_count(prompt, reply.prompt_tokens, budget)
         if reply.thinking or (self._thinks is None and not reply.cut and not schema):
             self._thinks = bool(reply.thinking)
@@ -177,13 +189,22 @@ class ServerModel(BuiltInModel):
             self._send("Say OK.", min(_TRIAL_TOKENS, self.window - self.wrapping - 8), None)
         return self._thinks is not False
 
+    def _check_whole(self, prompt: str, counted: int, sampling: Mapping[str, float]) -> None:
+        """Ollama cuts a long prompt in silence, and then counts fewer tokens than it has words.
+
+        So may a good tokenizer of Chinese, but only a cut makes a longer prompt count no more.
+        """
+        if self._most_read < counted < len(_WORD.findall(prompt)):
+            longer, _ = self._chat.send(prompt + " ." * 16, 16, sampling)
+            if (longer.prompt_tokens or math.inf) <= counted:
+                raise LabError(
+                    f"{self.base_url} read only {counted:,} tokens of a prompt of {len(prompt):,} "
+                    f"characters, so it cut it: pass window={counted} or less"
+                )
+            self._most_read = counted
+
     def _check_count(self, prompt: str, counted: int, budget: int) -> None:
-        """Hold our count against the server's, since Ollama cuts a long prompt in silence."""
-        if _SMALLEST_WINDOW <= counted < 0.8 * len(prompt.split()):
-            raise LabError(
-                f"{self.base_url} read only {counted:,} tokens of a prompt of "
-                f"{len(prompt.split()):,} words, so it cut it: pass window={counted} or less"
-            )
+        """Hold our count against the server's, and raise ours if it was too low."""
         if self._template_measured:  # with exact counts, only the chat template was in doubt
             return
         self._template_measured = bool(self._learn().tokenize_key)
@@ -201,14 +222,25 @@ class ServerModel(BuiltInModel):
             )
         warn(f"{found}; the estimate is now higher")
 
+    def _which_model(self) -> str:
+        """A hash of what the server tells of its model, which may be changed at any time."""
+        if self._connection.local or abs(time.time() - self._identified) > _TRUSTED_SECONDS:
+            told = {url: identify(self._connection, self.name, url) for url in self._learn().about}
+            # A busy server may not answer, and then its last word stands.
+            told = self._identity | {url: said for url, said in told.items() if said}
+            if self._identity and told != self._identity:
+                self._facts, self._counts, self._most_read = None, {}, _SMALLEST_WINDOW - 1
+            self._identity, self._identified = told, time.time()
+        return digest(self._identity)
+
     def _learn(self) -> ServerFacts:
-        if self._facts is None:
+        if (facts := self._facts) is None:
             facts = self._discover()
             if facts.window is None and self._given_window is None:
                 self._chat.greet()
                 facts = self._discover()
             self._facts = facts
-        return self._facts
+        return facts
 
     def _discover(self) -> ServerFacts:
         return discover(self._connection, self.name, wants_window=self._given_window is None)

@@ -9,7 +9,8 @@ class Scripted:
     """Gives its replies in order, then `otherwise`, and records the prompts. A token is a word."""
 
     def __init__(self, *replies, otherwise=None, window=1000, name="scripted"):
-        self.replies, self.otherwise = list(replies), otherwise
+        # The script is kept in lists, so that to the reply cache it is no part of the model.
+        self.replies, self.last = list(replies), [otherwise]
         self.window, self.name = window, name
         self.prompts = []
 
@@ -19,7 +20,7 @@ class Scripted:
     def complete(self, prompt, *, max_tokens):
         assert self.count_tokens(prompt) + max_tokens <= self.window, "the window is passed"
         self.prompts.append(prompt)
-        reply = self.replies.pop(0) if self.replies else self.otherwise
+        reply = self.replies.pop(0) if self.replies else self.last[0]
         assert reply is not None, f"the script has run out at: {prompt}"
         if isinstance(reply, BaseException):
             raise reply

@@ -1,12 +1,10 @@
-import shutil
-from pathlib import Path
+import time
 
 import pytest
 
 import sbc_lab as lab
 from sbc_lab.llm.cached_model import CachedModel
-from sbc_lab.llm.model import BuiltInModel, Completion
-from tests.llm.fakes import Scripted
+from tests.llm.fakes import Scripted, chat
 
 
 def ask(model, cache, prompt="Hello", tokens=5):
@@ -41,9 +39,11 @@ def test_a_damaged_or_newer_entry_is_a_miss(tmp_path, change):
     assert ask(Scripted("two"), tmp_path) == "two"
 
 
-def test_version_1_opens(tmp_path):
-    folder = shutil.copytree(Path(__file__).parents[1] / "fixtures" / "cache-v1", tmp_path / "c")
-    assert ask(Scripted(), folder) == "Good morning."
+def test_replies_are_private(tmp_path):
+    (tmp_path / "replies").mkdir(0o755)
+    ask(Scripted("one"), tmp_path)
+    paths = tmp_path / "replies", *tmp_path.rglob("*.json")
+    assert [path.stat().st_mode & 0o777 for path in paths] == [0o700, 0o600]
 
 
 def test_a_cache_that_cannot_be_written_loses_no_reply(tmp_path):
@@ -54,34 +54,79 @@ def test_a_cache_that_cannot_be_written_loses_no_reply(tmp_path):
         ask(Scripted(), tmp_path / "replies")
 
 
-class FromTheHub(BuiltInModel):
-    name, window = "us/tiny", 100
+WINDOW = {"default_generation_settings": {"n_ctx": 2000}}
+TOLD = {
+    "llama.cpp": lambda which: {"/props": WINDOW | {"model_path": f"{which}.gguf"}},
+    "llama.cpp, one path": lambda which: {
+        "/props": WINDOW | {"model_path": "a.gguf"},
+        "/v1/models": {"data": [{"id": "a.gguf", "meta": {"size": which}}]},
+    },
+    "Ollama": lambda which: {
+        "/api/ps": {"models": []},
+        "/api/tags": {"models": [{"name": "tiny:latest", "digest": str(which)}]},
+    },
+    "vLLM": lambda which: {
+        "/v1/models": {"data": [{"id": "tiny", "root": which, "created": time.time_ns()}]}
+    },
+    "hosted": lambda which: {"/v1/models": {"data": [{"id": "tiny", "created": which}]}},
+}
 
-    def __init__(self, revision, says):
-        self.revision, self.says = revision, says
+
+@pytest.mark.parametrize("kind", TOLD)
+def test_another_model_behind_the_same_name_is_asked_anew(server, tmp_path, kind):
+    def served():
+        return lab.ServerModel("tiny", base_url=server.url, window=2000)
+
+    kept = served()
+    for which, says, expected in [(1, "a", "a"), (1, "b", "a"), (2, "c", "c"), (1, "d", "a")]:
+        server.routes = {path: (200, body) for path, body in TOLD[kind](which).items()}
+        server.otherwise = chat(says)
+        assert ask(kept, tmp_path) == ask(served(), tmp_path) == expected
+    server.routes = {}
+    assert ask(kept, tmp_path) == "a"
+
+
+CELL = """
+GREETING = "Hello"
+
+def shout(text):
+    return text.upper()
+
+class Mine:
+    name, window, ending = "mine", 100, "!"
+
+    def __init__(self, person):
+        self.person, self.calls, self.prompts = person, 0, []
 
     def count_tokens(self, text):
         return 1
 
-    def reply(self, prompt, max_tokens, schema=None):
-        return Completion(self.says)
+    def complete(self, prompt, *, max_tokens):
+        self.calls += 1
+        self.prompts.append(prompt)
+        return shout(f"{GREETING}, {self.person}{self.ending}")
 
-    def settings(self):
-        return {"local": self.name, "revision": self.revision}
+model = Mine("Ann")
+"""
 
 
-@pytest.mark.llm
-def test_replies_with_no_revision_are_found_until_other_weights_come(tmp_path, monkeypatch):
-    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+def run_cell(source):
+    exec(source, names := {"__name__": "__main__"})
+    return names["model"]
 
-    def download(commit, weights):
-        (snapshot := tmp_path / "models--us--tiny" / "snapshots" / commit).mkdir(parents=True)
-        for file, blob in (("config.json", "config"), ("model.safetensors", weights)):
-            (tmp_path / blob).touch()
-            (snapshot / file).symlink_to(tmp_path / blob)
-        return FromTheHub(commit, f"from {weights}")
 
-    ask(FromTheHub(None, "from 0.1"), tmp_path)
-    assert ask(download("a" * 40, "old"), tmp_path) == "from 0.1"
-    assert ask(download("b" * 40, "old"), tmp_path) == "from 0.1"
-    assert ask(download("c" * 40, "new"), tmp_path) == "from new"
+@pytest.mark.parametrize(
+    "edit",
+    [("}, {", "} to {"), ("upper", "lower"), ("Hello", "Bye"), ('"!"', '"?"'), ("Ann", "Bo")],
+)
+def test_ones_own_model_is_asked_anew_after_an_edit(tmp_path, edit):
+    assert ask(run_cell(CELL), tmp_path) == "HELLO, ANN!"
+    edited = run_cell(CELL.replace(*edit))
+    assert ask(edited, tmp_path) == edited.complete("", max_tokens=5) != "HELLO, ANN!"
+
+
+def test_comments_and_a_models_own_records_are_no_edit(tmp_path):
+    first, again = run_cell(CELL), run_cell(f"# A note\n{CELL}")
+    for model in (first, first, again):
+        ask(model, tmp_path)
+    assert (first.calls, again.calls) == (1, 0)

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import sbc_lab as lab
-from sbc_lab.llm.http import pacing
-from tests.llm.fakes import chat
+from sbc_lab.llm.http.transport import is_local
+from tests.llm.fakes import ChatServer, chat
 from tests.llm.test_server import KEY, TEXT, model
 
 FLAGGED = {"code": 403, "message": "No.", "metadata": {"reasons": ["x"], "flagged_input": "Crate"}}
@@ -25,7 +25,13 @@ def build(served, text=TEXT):
 
 @pytest.fixture
 def waits(monkeypatch):
-    monkeypatch.setattr(pacing, "pause", (waits := []).append)
+    """The pauses that the openai client asks for, which then take no time."""
+    waits = []
+
+    async def sleep(seconds):
+        waits.append(seconds)
+
+    monkeypatch.setattr("anyio.sleep", sleep)
     return waits
 
 
@@ -158,6 +164,45 @@ def test_a_rate_limit_is_waited_out_for_a_minute_or_as_the_server_asks(server, w
     server.retry_after, server.replies = {"Retry-After": "86400"}, [(429, {})]
     with pytest.raises(lab.LabError, match="status 429, after 1 try"):
         model(server).complete("Hello")
+
+
+def test_a_quota_that_is_used_up_is_not_tried_again(server):
+    server.otherwise = 429, {"error": {"code": "insufficient_quota", "message": "Pay."}}
+    with pytest.raises(lab.LabError, match="used up its quota"):
+        model(server).complete("Hello")
+    assert len(server.chats) == 1
+
+
+@pytest.fixture
+def other():
+    yield (other := ChatServer())
+    other.close()
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "localhost"])
+def test_loopback_is_reached_without_the_proxy(server, other, monkeypatch, host):
+    for name in ("http_proxy", "all_proxy", "no_proxy"):
+        for spelling in (name, name.upper()):
+            monkeypatch.setenv(spelling, "" if name == "no_proxy" else other.url[:-3])
+    served = model(server, base_url=server.url.replace("127.0.0.1", host), api_key=KEY)
+    assert served.complete("Hello") == "Fine." and other.headers == []
+
+
+def test_which_hosts_are_this_machine():
+    assert all(map(is_local, ["127.8.0.1", "::1", "::ffff:127.0.0.1", "0.0.0.0", "a.localhost."]))
+    assert not any(map(is_local, ["192.0.2.1", "localhost.example", "127.0.0.1.example"]))
+
+
+def test_a_redirect_is_followed_only_on_the_same_server(server, other):
+    def redirect(to):
+        return 307, lambda out: out.write(f"HTTP/1.0 307 Go\r\nLocation: {to}\r\n\r\n".encode())
+
+    server.routes["/moved"], server.replies = chat("Here."), [redirect("/moved")]
+    assert model(server).complete("Hello") == "Here."
+    server.otherwise = server.routes["/props"] = redirect(f"{other.url}/chat/completions")
+    with pytest.raises(lab.InputError, match=f"redirects to {other.url}"):
+        model(server, api_key=KEY).complete("Hello")
+    assert other.headers == []
 
 
 def trickle(hung_up):

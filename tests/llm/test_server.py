@@ -204,6 +204,19 @@ def test_a_prompt_cut_in_silence_is_an_error(server):
         model(server).complete("word " * 1000)
 
 
+@pytest.mark.parametrize("per_character", [0.6, 1])
+def test_a_cut_is_noticed_in_a_script_without_spaces(server, per_character):
+    def ollama(body):
+        return chat(
+            prompt_tokens=min(512, int(per_character * len(body["messages"][0]["content"])))
+        )
+
+    server.otherwise, served = ollama, model(server, window=4000)
+    assert served.complete("我们去了河边。" * 70) == "Fine."
+    with pytest.raises(lab.LabError, match="cut it: pass window=512"):
+        served.complete("我们去了河边。" * 130)
+
+
 def test_a_low_estimate_is_raised(server):
     served, prompt = model(server), "word " * 300
     server.otherwise = chat(prompt_tokens=600)

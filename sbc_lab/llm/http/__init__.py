@@ -1,1 +1,1 @@
-"""The parts of `ServerModel`: the connection, its retries, the chat API, and what servers tell."""
+"""The parts of `ServerModel`: the connection, the chat API, and what servers tell."""

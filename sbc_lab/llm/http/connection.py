@@ -1,4 +1,4 @@
-"""HTTP to an OpenAI-compatible server: its address, its key, its deadline and its retries.
+"""HTTP to an OpenAI-compatible server: its address, its key, and requests that can be stopped.
 
 Requests run on an event loop in a thread of their own. One can then be cancelled at any moment,
 which closes its socket, and so tells the server to stop writing.
@@ -8,23 +8,22 @@ import asyncio
 import json
 import os
 import threading
-import time
 import weakref
 from concurrent.futures import wait
 from contextlib import suppress
-from functools import cache
+from dataclasses import replace
+from functools import cache, partial
 from typing import Any
 from urllib.parse import urlsplit
 
 from sbc_lab.common.errors import InputError, LabError, brief, import_extra
 from sbc_lab.common.stopping import check_stop
-from sbc_lab.llm.http import pacing
-from sbc_lab.llm.http.failures import Failure, explain
+from sbc_lab.llm.http.failures import DROPPED, UNREACHABLE, Failure, explain
+from sbc_lab.llm.http.throttle import TICK, Throttle
+from sbc_lab.llm.http.transport import http_client, is_local, retries_taken
 
 _OPENAI = "api.openai.com"
 _PROBE_SECONDS = 10.0
-_UNREACHABLE = Failure(None, "cannot connect; check the address and that it is served")
-_DROPPED = Failure(None, "the server dropped the connection before its reply was whole")
 
 
 class Connection:
@@ -33,6 +32,7 @@ class Connection:
     def __init__(self, base_url: str, api_key: str | None, timeout: float, retries: int) -> None:
         self.base_url = _checked_address(base_url)
         self.root = self.base_url.removesuffix("/v1")
+        self.local = is_local(urlsplit(self.base_url).hostname or "")
         self._is_openai = self.base_url.startswith(f"https://{_OPENAI}/")
         if api_key is None and self._is_openai:
             api_key = os.environ.get("OPENAI_API_KEY")
@@ -42,84 +42,67 @@ class Connection:
                 raise InputError("api_key must be a string of printable ASCII characters")
         self._key, self._timeout, self._retries = api_key, timeout, retries
         self._clients: dict[int, Any] = {}  # by process, since a fork loses the loop's thread
-        self._throttle = pacing.Throttle()
+        self._throttle = Throttle()
         self._lock = threading.Lock()
 
     def __reduce__(self) -> tuple[type, tuple[object, ...]]:
         return Connection, (self.base_url, self._key, self._timeout, self._retries)
 
     def post(self, url: str, body: dict[str, Any]) -> dict[str, Any]:
-        """A request that must succeed. Time-outs, 429 and 5xx are tried again, after a wait.
+        """A request that must succeed. `openai` tries time-outs, 429 and 5xx again, after a wait.
 
-        One that fails among others is first repeated alone. If it then passes, the crowd was the
+        One that still fails among others is repeated alone. If it then passes, the crowd was the
         cause, as when llama.cpp's slots share one window, and fewer are sent at once from then on.
         """
         body = json.loads(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
-        tries, failed_among = 0, 0
-        while True:
-            with self._throttle.turn(alone=failed_among > 0) as turn:
-                result = self._exchange(url, body, self._timeout)
+        with self._throttle.turn(alone=False) as turn:
+            result = self._exchange(url, body, self._timeout, self._retries)
+        if isinstance(result, Failure) and turn.crowd > 1 and not result.lasting:
+            with self._throttle.turn(alone=True):
+                result = self._exchange(url, body, self._timeout, self._retries)
                 if isinstance(result, dict):
-                    result = Failure.within(result) or result
-                if isinstance(result, dict):
-                    if failed_among:
-                        self._throttle.narrow(failed_among)
-                    self._throttle.succeeded()
-                    return result
-            if turn.crowd > 1 and not result.moderated:
-                failed_among = turn.crowd
-                if result.status not in (None, 429):
-                    pacing.pause(min(result.retry_after or 0, pacing.LONGEST_WAIT))
-                    continue
-            elif not result.passing:
-                break
-            tries += 1
-            seconds = pacing.delay(result, tries)
-            if tries > self._retries or seconds > pacing.LONGEST_WAIT or not result.passing:
-                break
-            pacing.pause(seconds)
-        said = " ".join(self._clean(result.text).split())[:300]
-        raise explain(result, said, self.base_url, body["model"], bool(self._key), max(1, tries))
+                    self._throttle.narrow(turn.crowd)
+        if isinstance(result, Failure):
+            said = " ".join(self._clean(result.text).split())[:300]
+            raise explain(result, said, self.base_url, body["model"], bool(self._key))
+        self._throttle.succeeded()
+        return result
 
     def probe(self, url: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
         """What an endpoint that only some servers have says, or {}."""
         with suppress(_NotJSON):
-            result = self._exchange(url, body, min(self._timeout, _PROBE_SECONDS))
-            if result is _UNREACHABLE:
-                raise LabError(f"{self.base_url}: {_UNREACHABLE.text}")
-            if isinstance(result, dict) and "error" not in result:
+            result = self._exchange(url, body, min(self._timeout, _PROBE_SECONDS), retries=0)
+            if isinstance(result, dict):
                 return result
+            if result.text == UNREACHABLE:
+                raise LabError(f"{self.base_url}: {UNREACHABLE}")
         return {}
 
     def _exchange(
-        self, url: str, body: dict[str, Any] | None, seconds: float
+        self, url: str, body: dict[str, Any] | None, seconds: float, retries: int
     ) -> dict[str, Any] | Failure:
-        """One try. The client's errors hold the request's headers, so none of them gets out."""
+        """The client's errors hold the request's headers, so none of them gets out."""
         openai, client = import_extra("openai", "llm"), self._connect()
         check_stop()
-        request = (
-            client.get(url, cast_to=str)
-            if body is None
-            else client.post(url, body=body, cast_to=str)
-        )
+        options = {"timeout": openai.Timeout(seconds, connect=30.0), "max_retries": retries}
+        send = client.get if body is None else partial(client.post, body=body)
+        request = send(url, cast_to=str, options=options)
         future = asyncio.run_coroutine_threadsafe(request, _loop(os.getpid()))
-        deadline = time.monotonic() + seconds
         try:
-            while not wait([future], pacing.TICK).done:
+            while not wait([future], TICK).done:
                 check_stop()
-                if time.monotonic() > deadline:
-                    return Failure(None, f"no reply within timeout={seconds:g} s")
             return self._json(future.result())
         except openai.APIStatusError as error:
-            waiting = pacing.retry_after(error.response.headers)
-            return Failure(error.status_code, error.response.text, waiting)
+            failure: Failure = error.response.extensions["failure"]
+            return replace(failure, tries=1 + retries_taken(error.request))
         except openai.APIConnectionError as error:
-            connecting = type(error.__cause__).__name__.startswith(("Connect", "Proxy"))
-            return _UNREACHABLE if connecting else _DROPPED
-        except ValueError as error:
-            # If a response states no length, only its unfinished JSON shows that it was dropped.
-            if isinstance(error, json.JSONDecodeError) and error.doc.lstrip()[:1] in ("", "{"):
-                return _DROPPED
+            cause = DROPPED
+            if type(error.__cause__).__name__.startswith(("Connect", "Proxy")):
+                cause = UNREACHABLE
+            elif isinstance(error, openai.APITimeoutError):
+                cause = f"no reply within timeout={seconds:g} s"
+            return Failure(None, cause, tries=1 + retries)
+        except ValueError:
             message = f"{self.base_url}: the reply is not JSON; is this the API's address?"
             raise _NotJSON(message) from None
         finally:
@@ -132,10 +115,8 @@ class Connection:
                 self._clients[process] = client = openai.AsyncOpenAI(
                     base_url=self.base_url,
                     api_key=self._key or "none",  # given always, or the client reads the user's own
-                    timeout=openai.Timeout(None, connect=30.0),  # the deadline is kept here
-                    max_retries=0,
                     default_headers=self._headers(openai.Omit()),
-                    http_client=openai.DefaultAsyncHttpxClient(),
+                    http_client=http_client(self.local),
                 )
                 weakref.finalize(self, _close, client, _loop(process)).atexit = False
             return self._clients[process]

@@ -1,15 +1,16 @@
 """What a failed request means. Its status decides what is done, and its wording only the advice."""
 
 import json
-from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from sbc_lab.common.display import counted
 from sbc_lab.common.errors import InputError, LabError
 from sbc_lab.llm.model import Filtered
 
+UNREACHABLE = "cannot connect; check the address and that it is served"
+DROPPED = "the server dropped the connection before its reply was whole"
 _TOO_LONG = ("n_ctx", "context length", "context size", "context window", "prompt is too long")
 _MODERATION_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
 
@@ -20,12 +21,21 @@ class Failure:
 
     status: int | None  # None if no whole response came
     text: str
-    retry_after: float | None = None  # seconds
     disguised: bool = False  # it came with status 200
+    tries: int = 1
 
     @classmethod
-    def within(cls, body: Mapping[str, Any]) -> Self | None:
-        """A failure inside a response of status 200, as OpenRouter reports one."""
+    def of(cls, status: int, text: str) -> Self | None:
+        """A response's failure, if it has one. OpenRouter reports some under status 200."""
+        if status >= 300:
+            return cls(status, text)
+        try:
+            body = json.loads(text)
+        except ValueError:
+            # If a response states no length, only its unfinished JSON shows that it was dropped.
+            return cls(None, DROPPED) if text.lstrip()[:1] in ("", "{") else None
+        if not isinstance(body, dict):
+            return None
         choices, error = body.get("choices"), body.get("error")
         first = choices[0] if isinstance(choices, list) and choices else None
         if isinstance(first, dict) and (
@@ -52,10 +62,15 @@ class Failure:
         return any(sign in self.text.lower() for sign in _TOO_LONG)
 
     @property
+    def lasting(self) -> bool:
+        """Whether no wait will help, whatever the status."""
+        return self.moderated or "insufficient_quota" in self.text
+
+    @property
     def passing(self) -> bool:
         """Whether the same request may succeed later."""
         again = self.status is None or self.status in (408, 409, 429) or self.status >= 500
-        return again and not self.moderated
+        return again and not self.lasting
 
 
 class RequestFailed(LabError):
@@ -68,15 +83,17 @@ class BadSetting(RequestFailed, InputError):
     """The address, the key or the model's name is wrong."""
 
 
-def explain(
-    failure: Failure, said: str, where: str, name: object, has_key: bool, tries: int
-) -> LabError:
+def explain(failure: Failure, said: str, where: str, name: object, has_key: bool) -> LabError:
     """The error for the user. `said` is the failure's text, fit to be shown."""
-    status, kind, after = failure.status, RequestFailed, counted(tries, "try", "tries")
+    status, kind, after = failure.status, RequestFailed, counted(failure.tries, "try", "tries")
     if failure.moderated:
         return Filtered(f"{where}: the server's content filter refused the prompt: {said}")
     if status is None:
         cause = f"{failure.text}, in {after}"
+    elif status < 400:
+        kind, cause = BadSetting, f"redirects to {said}; if you trust it, give that as base_url"
+    elif failure.lasting:
+        cause = f"the account has used up its quota or credit: {said}"
     elif status in (401, 403):  # its text is left out, as it may quote a part of the key
         cause = "refused the key" if has_key else "wants a key: pass api_key="
         kind, cause = BadSetting, f"the server {cause} (status {status})"

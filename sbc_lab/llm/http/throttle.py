@@ -1,18 +1,14 @@
-"""How many requests go at once, and how long to wait before trying one again."""
+"""How many requests go at once."""
 
 import math
 import threading
-import time
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from email.utils import parsedate_to_datetime
 
 from sbc_lab.common.stopping import check_stop
-from sbc_lab.llm.http.failures import Failure
 
 TICK = 0.05  # seconds between two looks at whether to stop
-LONGEST_WAIT = 120.0  # seconds; a server that asks for more has run out of a daily quota
 
 
 @dataclass(eq=False)
@@ -73,28 +69,3 @@ class Throttle:
             return not self._running
         reserved = self._waiting_alone or any(other.alone for other in self._running)
         return not reserved and len(self._running) < self._limit
-
-
-def retry_after(headers: Mapping[str, str]) -> float | None:
-    """The seconds that a server asks us to wait, given as a number or as a date."""
-    for name, unit in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
-        with suppress(KeyError, ValueError):
-            return max(0.0, float(headers[name]) * unit)
-    with suppress(KeyError, ValueError):
-        return max(0.0, parsedate_to_datetime(headers["retry-after"]).timestamp() - time.time())
-    return None
-
-
-def delay(failure: Failure, tries: int) -> float:
-    """The seconds to wait after `tries` failures. Three waits outlast a limit by the minute."""
-    if failure.retry_after is not None:
-        return failure.retry_after
-    if failure.status == 429:
-        return min(60.0, 5 * 3.0 ** min(tries - 1, 3))
-    return 0.5 * 2.0 ** min(tries - 1, 4)
-
-
-def pause(seconds: float) -> None:
-    for _ in range(ticks := math.ceil(seconds / TICK)):
-        check_stop()
-        time.sleep(seconds / ticks)
