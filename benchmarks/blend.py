@@ -1,4 +1,4 @@
-"""What `kneser_ney` and `blend` cost: beside the release, as inputs grow, and as an ARPA file."""
+"""What `kneser_ney` and `blend` cost: at first use, as inputs grow, and as an ARPA file."""
 
 import argparse
 import math
@@ -15,7 +15,6 @@ import numpy as np
 import sbc_lab as lab
 from benchmarks.accuracy import split
 from benchmarks.measure import in_new_process, machine, peak_memory, report, seconds
-from benchmarks.release import on_checkout, on_release
 
 QUERY = "we must be sure that the people of the united"
 LOG_LINE = "error the disk is full again on host seven "
@@ -26,37 +25,21 @@ def once(work: Callable[[], object]) -> float:
     return seconds(work, repeat=1)
 
 
-def first_uses(vectors: str, then_load: bool) -> dict[str, float]:
+def first_uses(folder: Path) -> None:
     """Seconds for the first prediction at each K, and then for an evaluation."""
     known, held_out = split()
     corpus = lab.Corpus(known)
-    with np.load(vectors) as arrays:
-        dictionary = lab.Dictionary(arrays["words"].tolist(), arrays["vectors"])
-    sbc = lab.SBC(dictionary, corpus, k=4, rule="blend")
+    sbc = lab.SBC(lab.Dictionary.from_corpus(corpus), corpus, k=4, rule="blend")
     figures = {f"K = {k}": once(partial(sbc.predict, QUERY, k=k)) for k in (2, 3, 4, 5)}
     start = time.perf_counter()
     result = sbc.evaluate(held_out)
     figures["evaluate"] = time.perf_counter() - start
     figures["all"] = sum(figures.values())
     figures["perplexity"] = result.perplexity or math.nan
-    if then_load:
-        with tempfile.TemporaryDirectory() as folder:
-            sbc.save(folder)
-            figures["load and predict"] = once(lambda: lab.SBC.load(folder).predict(QUERY))
-    return figures
-
-
-def release(folder: Path) -> None:
-    dictionary, vectors = lab.Dictionary.from_corpus(lab.Corpus(split()[0])), folder / "vectors.npz"
-    np.savez(vectors, words=dictionary.words, vectors=dictionary.vectors)
-    now, before = on_checkout(first_uses, vectors, True), on_release(first_uses, vectors, False)
-    for name, figure in now.items():
-        report(f"{name}, now", figure)
-        if name in before:
-            report(f"{name}, the release's {before[name]:.1f} over it", before[name] / figure)
-    further = max(now[f"K = {k}"] for k in (3, 4, 5))
-    report("the slowest further K, as a share of the first", further / now["K = 2"])
-    report("load and predict, as a share of the first", now["load and predict"] / now["K = 2"])
+    sbc.save(folder)
+    figures["load and predict"] = once(lambda: lab.SBC.load(folder).predict(QUERY))
+    for name, figure in figures.items():
+        report(name, figure)
 
 
 def growth(_: Path) -> None:
@@ -130,7 +113,7 @@ def large(folder: Path, millions: int, workers: int) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["release", "growth", "arpa", "large"])
+    parser.add_argument("part", choices=["first", "growth", "arpa", "large"])
     parser.add_argument("--millions", type=int, default=10, help="of words, for `large`")
     parser.add_argument("--workers", type=int, default=0, help="processes that count the shards")
     args = parser.parse_args()
@@ -139,4 +122,4 @@ if __name__ == "__main__":
         if args.part == "large":
             large(Path(scratch), args.millions, args.workers)
         else:
-            {"release": release, "growth": growth, "arpa": arpa}[args.part](Path(scratch))
+            {"first": first_uses, "growth": growth, "arpa": arpa}[args.part](Path(scratch))

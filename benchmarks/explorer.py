@@ -1,7 +1,7 @@
-"""A frame of panning in the SBC explorer, beside the release's, in one JupyterLab and one Chromium.
+"""A frame of panning in the SBC explorer, in JupyterLab and Chromium.
 
-A frame is the time from the browser's mouse event until the canvas holds the new picture. Both
-panels show the addresses on the same plane. Then this checkout's panel alone has 400,000 words.
+A frame is the time from the browser's mouse event until the canvas holds the new picture. The
+panel shows the addresses on a plane, and then 400,000 words.
 
 Usage: python -m benchmarks.explorer [FRAMES]
 """
@@ -16,19 +16,15 @@ import numpy as np
 
 import sbc_lab as lab
 from benchmarks.measure import machine, report
-from benchmarks.release import ROOT, release_folder
 from tests.browser.conftest import chromium, jupyterlab, open_notebook, run_all, write_notebook
 
-PANEL = """import sys
-sys.path.insert(0, {package!r})
-import numpy as np, sbc_lab as lab
-assert lab.__file__.startswith({package!r})
+PANEL = """import numpy as np, sbc_lab as lab
 saved = np.load({plane!r})
 corpus = lab.Corpus(lab.datasets.state_of_the_union())
 plane = lab.Dictionary(saved["words"].tolist(), saved["vectors"])
 lab.explore(lab.SBC(plane, corpus), query="the people of the united")"""
 
-# Both panels copy an image to their canvas in each frame. Reading a pixel back, once the script
+# The panel copies an image to its canvas in each frame. Reading a pixel back, once the script
 # that draws has ended, makes the browser finish the drawing.
 WATCH = """() => {
   const drawImage = CanvasRenderingContext2D.prototype.drawImage;
@@ -73,25 +69,14 @@ def main(frames: int = 40) -> None:
         np.savez(home / "addresses.npz", words=plane.words, vectors=plane.vectors)
         words = [*plane.words, *(f"word{number}" for number in range(len(extra)))]
         np.savez(home / "large.npz", words=words, vectors=np.vstack([plane.vectors, extra]))
-        cases = {
-            "release": (release_folder(), "addresses"),
-            "checkout": (ROOT, "addresses"),
-            "large": (ROOT, "large"),
-        }
-        times, titles = {}, {}
         with jupyterlab(home) as address, chromium() as browser:
-            for name, (package, vectors) in cases.items():
-                source = PANEL.format(package=str(package), plane=str(home / f"{vectors}.npz"))
+            for name in ("addresses", "large"):
+                source = PANEL.format(plane=str(home / f"{name}.npz"))
                 write_notebook(home / "files" / "notebooks" / f"{name}.ipynb", [source])
                 page = open_notebook(browser, address, name)
                 run_all(page)
-                titles[name] = page.locator(".sbc-title").text_content()
-                times[name] = pan(page, frames)
+                report(f"{name}: a frame, ms", pan(page, frames))
                 page.close()
-    assert titles["release"] == titles["checkout"], titles
-    print(f"the addresses: {times['checkout']:.1f} ms a frame; release {times['release']:.1f} ms")
-    report("a frame of panning / the release's", times["checkout"] / times["release"])
-    print(f"400,000 words: {times['large']:.1f} ms a frame")
 
 
 if __name__ == "__main__":

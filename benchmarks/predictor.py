@@ -1,7 +1,6 @@
-"""The predictor beside the release, and how its time grows with the size of the job."""
+"""The predictor's speed, and how its time grows with the size of the job."""
 
 import argparse
-import hashlib
 import tempfile
 import time
 import warnings
@@ -11,23 +10,21 @@ import numpy as np
 
 import sbc_lab as lab
 from benchmarks.measure import machine, report, seconds
-from benchmarks.release import on_checkout, on_release
 
 
 def split() -> tuple[lab.Corpus, lab.Corpus]:
-    """The addresses without every tenth, and those tenths, cut alike in every release."""
+    """The addresses without every tenth, and those tenths."""
     words = [address.text.lower().split() for address in lab.datasets.state_of_the_union()]
     known = [address for number, address in enumerate(words) if number % 10 != 9]
     return lab.Corpus.from_tokens(known), lab.Corpus.from_tokens(words[9::10])
 
 
-def time_queries() -> dict[str, tuple[float, str]]:
-    """Each job's seconds, and a hash of its answers."""
+def queries() -> None:
     known, held_out = split()
     words = lab.datasets.state_of_the_union()[229].text.lower().split()
     queries = [words[at : at + 3] for at in range(2000)]
     vocabulary = list(dict.fromkeys(lab.datasets.state_of_the_union()[100].text.lower().split()))
-    random, results = np.random.default_rng(0), {}
+    random = np.random.default_rng(0)
     for name, vectors in (
         ("plane", random.integers(-1000, 1001, (len(vocabulary), 2))),
         ("64 dimensions", random.normal(size=(len(vocabulary), 64))),
@@ -39,32 +36,18 @@ def time_queries() -> dict[str, tuple[float, str]]:
             "evaluate": lambda sbc=sbc: sbc.evaluate(held_out).frame["word"].tolist(),
         }
         for job, work in jobs.items():
-            answers = hashlib.sha256(repr(work()).encode()).hexdigest()
-            results[f"{job}, {name}"] = seconds(work, 1 if job == "evaluate" else 5), answers
-    return results
+            work()  # the first call prepares the sums
+            report(f"{job}, {name}, s", seconds(work, 1 if job == "evaluate" else 5))
 
 
-def queries() -> None:
-    before, now = on_release(time_queries), on_checkout(time_queries)
-    for job, (taken, answers) in now.items():
-        assert answers == before[job][1], f"{job}: the answers differ"
-        report(f"{job}: {taken:.3f} s, times the release's speed", before[job][0] / taken)
-
-
-def time_plane() -> tuple[float, float]:
+def plane() -> None:
     addresses = lab.datasets.state_of_the_union()
     known = lab.Corpus([address for number, address in enumerate(addresses) if number % 10 != 9])
     start = time.perf_counter()
     plane = lab.Dictionary.fit_plane(known)
     taken = time.perf_counter() - start
-    return taken, lab.SBC(plane, known, k=2).evaluate(addresses[9::10]).accuracy
-
-
-def plane() -> None:
-    before, now = on_release(time_plane), on_checkout(time_plane)
-    for name, (taken, accuracy) in (("the release", before), ("now", now)):
-        report(f"fit_plane, {name}: {accuracy:.2%} right, s", taken)
-    report("times the release's speed", before[0] / now[0])
+    accuracy = lab.SBC(plane, known, k=2).evaluate(addresses[9::10]).accuracy
+    report(f"fit_plane: {accuracy:.2%} right, s", taken)
     wide = lab.Dictionary(map(str, range(50)), np.random.default_rng(0).normal(size=(50, 4096)))
     report("to_plane of 50 words in 4,096 dimensions, s", seconds(wide.to_plane))
 

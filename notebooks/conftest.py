@@ -13,3 +13,13 @@ def pytest_configure(config):
     config.option.nbval_current_env = True
     if not getattr(config.option, "nbval_sanitize_with", None):
         config.option.nbval_sanitize_with = str(Path(__file__).with_name("nbval.cfg"))
+
+
+def pytest_itemcollected(item):
+    """Leave a panel's saved picture out of the comparison, since only a browser draws it."""
+    if compare := getattr(item, "compare_outputs", None):
+        item.compare_outputs = lambda test, ref: compare(_compared(test), _compared(ref))
+
+
+def _compared(outputs):
+    return [o for o in outputs if "sbc-stand-in" not in o.get("data", {}).get("text/html", "")]

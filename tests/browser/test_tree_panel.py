@@ -59,6 +59,17 @@ def test_a_walk_leaves_nothing_of_the_one_before(notebook):
     assert picture.inner_html() == alone
 
 
+def test_a_reloaded_page_gets_the_contents_from_the_kernel_again(notebook):
+    page = notebook("reloaded", [TREE, 'lab.explore(tree, question="Who grows barley?")'])
+    run_all(page)
+    expect(page.locator(".sbc-asked")).to_have_text("Who grows barley?")
+    with page.expect_response(lambda r: r.request.method == "PUT" and "reloaded.ipynb" in r.url):
+        menu(page, "File", "Save Notebook")
+    page.reload()
+    expect(page.locator(".sbc-asked")).to_have_text("Who grows barley?")
+    ask(page.locator(".sbc-panel"), "What is in house0?")
+
+
 def test_the_boxes_the_keys_and_a_kernel_that_is_gone(notebook):
     page = notebook("asking", [TREE, "lab.explore(tree)"], color_scheme="dark")
     run_all(page)
@@ -140,6 +151,8 @@ def test_own_files_in_notebook_05(notebook, server):
     assert (server[1].parent / "indexes" / "harbour").is_dir()
     ferry = "Паром уходит в семь часов, и лодка идёт за ним."
     upload(texts, {"ferry.txt": ferry.encode("cp1251")})
+    expect(texts).to_contain_text("In use: ferry.txt")
+    texts.get_by_label("Encoding").select_option(label="UTF-8")
     expect(texts).to_contain_text("the Encoding menu")
     texts.get_by_label("Encoding").select_option("Cyrillic (cp1251)")
     expect(texts).to_contain_text("In use: ferry.txt")

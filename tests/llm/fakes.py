@@ -10,9 +10,13 @@ class Scripted:
 
     def __init__(self, *replies, otherwise=None, window=1000, name="scripted"):
         # The script is kept in lists, so that to the reply cache it is no part of the model.
-        self.replies, self.last = list(replies), [otherwise]
+        self.replies, self._otherwise = list(replies), [otherwise]
         self.window, self.name = window, name
         self.prompts = []
+
+    @property
+    def otherwise(self):
+        return self._otherwise[0]
 
     def count_tokens(self, text):
         return len(text.split())
@@ -20,7 +24,7 @@ class Scripted:
     def complete(self, prompt, *, max_tokens):
         assert self.count_tokens(prompt) + max_tokens <= self.window, "the window is passed"
         self.prompts.append(prompt)
-        reply = self.replies.pop(0) if self.replies else self.last[0]
+        reply = self.replies.pop(0) if self.replies else self.otherwise
         assert reply is not None, f"the script has run out at: {prompt}"
         if isinstance(reply, BaseException):
             raise reply

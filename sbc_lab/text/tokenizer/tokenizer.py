@@ -30,7 +30,7 @@ class Tokenizer:
 
     lowercase: bool = True
     punctuation: bool = False
-    _version = VERSION  # no field, so `Tokenizer(**asdict(tokenizer))` works
+    _version = VERSION  # of the rules for words; a saved corpus keeps those that cut it
 
     def __post_init__(self) -> None:
         for name, value in (("lowercase", self.lowercase), ("punctuation", self.punctuation)):

@@ -5,7 +5,6 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import anywidget
 import numpy as np
 import traitlets
 
@@ -28,18 +27,19 @@ from sbc_lab.widgets.sbc.listings import ROWS, TABS
 from sbc_lab.widgets.sbc.state import State, Typed
 from sbc_lab.widgets.shared.modules import module, stylesheet
 from sbc_lab.widgets.shared.panel import Panel, error_text
+from sbc_lab.widgets.shared.unsaved import UnsavedWidget
 
 
-class SpaceWidget(anywidget.AnyWidget):  # type: ignore[misc]
+class SpaceWidget(UnsavedWidget):
     """`points` and `values` belong to the answer's scene. Apart, they travel only when new."""
 
     _esm = module("sbc/widget.js")
     _css = stylesheet("sbc/space.css")
-    words = traitlets.Any().tag(sync=True)
-    examples = traitlets.Any().tag(sync=True)
-    answer = traitlets.Any().tag(sync=True)
-    points = traitlets.Bytes().tag(sync=True)
-    values = traitlets.Bytes().tag(sync=True)
+    words = traitlets.Any().tag(unsaved=True)
+    examples = traitlets.Any().tag(unsaved=True)
+    answer = traitlets.Any().tag(unsaved=True)
+    points = traitlets.Bytes().tag(unsaved=True)
+    values = traitlets.Bytes().tag(unsaved=True)
 
 
 class SBCExplorer(Panel):
@@ -67,8 +67,9 @@ class SBCExplorer(Panel):
         self._become(State(typed, sbc.k, sbc.rule, sbc.dictionary))
         super().__init__()
         self._examples: list[Data] = [{"label": one.text[:60], **one._asdict()} for one in menu]
-        self._widget = SpaceWidget(words=list(sbc.dictionary.words), examples=self._examples)
-        self._widget.on_msg(lambda _widget, request, _buffers: self._answer(request))
+        self._widget = SpaceWidget(
+            self._answer, words=list(sbc.dictionary.words), examples=self._examples
+        )
         self._publish()
         self._lay_out(self._widget)
 
@@ -233,7 +234,7 @@ class SBCExplorer(Panel):
         return {"tab": self._tab, "first": first, "size": ROWS, "rows": rows, **whole}
 
     def _publish(self) -> None:
-        with self._lock, self._widget.hold_sync():
+        with self._lock:
             scene, rule, listing = self._scene, self._rule_name(), self._listing()
             if scene is not None:
                 self._widget.points = scene.points.astype("<f8", copy=False).tobytes()

@@ -1,5 +1,6 @@
 // The explorer as a widget, whose answers come from Python: see `SpaceWidget` in explorer.py.
 
+import { withUnsaved } from "../shared/unsaved.js";
 import { Explorer } from "./view/explorer.js";
 
 function render({ model, el }) {
@@ -32,4 +33,4 @@ function render({ model, el }) {
   return () => explorer.close();
 }
 
-export default { render };
+export default withUnsaved(render);

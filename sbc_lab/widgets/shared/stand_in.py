@@ -1,8 +1,6 @@
 """The output that a saved notebook shows in a panel's place."""
 
 import base64
-from collections.abc import Mapping
-from typing import Any
 
 from sbc_lab.common.display import escape
 
@@ -13,7 +11,6 @@ _HIDE_ERROR = (
     "{display:none}"
 )
 _RUN_THE_CELL = "Run this cell to use the explorer."
-_OPENING = '<div class="sbc-stand-in">'
 
 
 def stand_in(png: bytes = b"", caption: str = "") -> dict[str, str]:
@@ -24,9 +21,4 @@ def stand_in(png: bytes = b"", caption: str = "") -> dict[str, str]:
         'alt="The explorer’s last picture" style="max-width:100%;max-height:420px"><br>'
     )
     inner = f"<style>{_HIDE_ERROR}</style>{picture if png else ''}<i>{_RUN_THE_CELL}</i>"
-    return {"text/html": f"{_OPENING}{inner}</div>", "text/plain": _RUN_THE_CELL}
-
-
-def is_stand_in(output: Mapping[str, Any]) -> bool:
-    """Whether a cell's output is one that `stand_in` made."""
-    return bool(output.get("data", {}).get("text/html", "").startswith(_OPENING))
+    return {"text/html": f'<div class="sbc-stand-in">{inner}</div>', "text/plain": _RUN_THE_CELL}

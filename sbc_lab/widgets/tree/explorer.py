@@ -5,7 +5,6 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-import anywidget
 import numpy as np
 import traitlets
 
@@ -18,23 +17,24 @@ from sbc_lab.memwalker.walker import MemWalker
 from sbc_lab.widgets.shared.modules import module, stylesheet
 from sbc_lab.widgets.shared.page import write_page
 from sbc_lab.widgets.shared.panel import Panel, error_text
+from sbc_lab.widgets.shared.unsaved import UnsavedWidget
 from sbc_lab.widgets.tree.contents import Data, TreeData, step_in_words
 
 PAGE_CHARACTERS = 2_000_000  # of a longer text, a page holds only the leaves that its walks met
 _PATIENCE = 0.25  # seconds between pictures while a walk runs, so that a quick one isn't slowed
 
 
-class TreeView(anywidget.AnyWidget):  # type: ignore[misc]
+class TreeView(UnsavedWidget):
     """What the browser shows. All that belongs to one walk is in `shown`, and changes at once."""
 
     _esm = module("tree/widget.js")
     _css = stylesheet("tree/tree.css")
 
-    tree = traitlets.Dict().tag(sync=True)
-    shown = traitlets.Dict().tag(sync=True)
-    page = traitlets.Dict().tag(sync=True)  # of `node`
-    form = traitlets.Dict().tag(sync=True)  # what Python last put in the boxes
-    status = traitlets.Dict().tag(sync=True)  # `working` or `error`, as text
+    tree = traitlets.Dict().tag(unsaved=True)
+    shown = traitlets.Dict().tag(unsaved=True)
+    page = traitlets.Dict().tag(unsaved=True)  # of `node`
+    form = traitlets.Dict().tag(unsaved=True)  # what Python last put in the boxes
+    status = traitlets.Dict().tag(unsaved=True)  # `working` or `error`, as text
     step = traitlets.Int().tag(sync=True)
     node = traitlets.Int().tag(sync=True)
     tab = traitlets.Unicode().tag(sync=True)
@@ -51,8 +51,7 @@ class TreeExplorer(Panel):
         self._walk: Walk | None = None
         self._asked: list[tuple[Walk, str | None]] = []  # each with its `within`
         self._steps: list[Step] = []
-        self._view = TreeView(tree=self._contents.tree())
-        self._view.on_msg(self._guarded(self._received))
+        self._view = TreeView(self._guarded(self._received), tree=self._contents.tree())
         self._watch(self._view, self._turn_to, "node")
         self._lay_out(self._view)
         self._show(self._introduction("Ask a question"), [], self._first_tab())
@@ -163,7 +162,7 @@ class TreeExplorer(Panel):
     def _first_tab(self) -> str:
         return "Outline" if len(self._view.tree["outline"]) > 1 else "Node"
 
-    def _received(self, _view: object, form: dict[str, str], _buffers: object) -> None:
+    def _received(self, form: dict[str, str]) -> None:
         """The boxes as they were when Ask was pressed."""
         parts = re.split(r"(?<!\\)\|", form["options"])
         options = [part.strip().replace("\\|", "|") for part in parts if part.strip()]

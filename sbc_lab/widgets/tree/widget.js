@@ -1,6 +1,7 @@
 // The tree panel in a notebook: the boxes for a question, above the view of the kernel's walk.
 
 import { element, fill, ownKeys } from "../shared/dom.js";
+import { withUnsaved } from "../shared/unsaved.js";
 import { treeView } from "./view.js";
 
 function render({ model, el }) {
@@ -78,4 +79,4 @@ function render({ model, el }) {
   return view.close;
 }
 
-export default { render };
+export default withUnsaved(render);

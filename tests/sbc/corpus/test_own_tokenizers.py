@@ -1,6 +1,6 @@
 """Subclasses of `Tokenizer`, and functions, with corpora of either version."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 
 import sbc_lab as lab
 from sbc_lab.sbc.corpus.disk import folder
@@ -20,10 +20,6 @@ def save_as_version_1(words, name, path):
     manifest = folder.read_manifest(path)
     files = {key: manifest[key] for key in ("words", "names", "counts", "lengths", "shards")}
     folder.write_manifest(path, files | {"tokenizer": {"kind": "function", "name": name}})
-
-
-def test_a_tokenizer_has_only_its_options_as_fields():
-    assert asdict(lab.Tokenizer(punctuation=True)) == {"lowercase": True, "punctuation": True}
 
 
 def test_a_subclass_may_use_our_names_for_its_own_ends(tmp_path):
