@@ -70,6 +70,17 @@ def test_a_reloaded_page_gets_the_contents_from_the_kernel_again(notebook):
     ask(page.locator(".sbc-panel"), "What is in house0?")
 
 
+def test_a_panel_shows_while_a_later_cell_keeps_the_kernel_busy(notebook):
+    cells = [
+        TREE,
+        'lab.explore(tree, question="Who grows barley?")',
+        "import time; time.sleep(600)",
+    ]
+    page = notebook("busy", cells)
+    menu(page, "Run", "Run All Cells")
+    expect(page.locator(".sbc-asked")).to_have_text("Who grows barley?")
+
+
 def test_the_boxes_the_keys_and_a_kernel_that_is_gone(notebook):
     page = notebook("asking", [TREE, "lab.explore(tree)"], color_scheme="dark")
     run_all(page)

@@ -42,6 +42,7 @@ def test_an_executed_notebook_holds_none_of_the_text(tmp_path):
         "import sbc_lab as lab; docs = lab.read_documents('a.md'); corpus = lab.Corpus(docs)",
         "lab.explore(lab.MemWalker().build(docs), question='Whom does the keeper feed?')",
         "lab.explore(lab.SBC(lab.Dictionary.from_corpus(corpus), corpus))",
+        "import time; time.sleep(1)",  # for what the panels send unasked
     ]
     notebook = new_notebook(cells=list(map(new_code_cell, sources)))
     NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()

@@ -14,7 +14,7 @@ export function withUnsaved(render) {
 
     function initialize({ model }) {
       model.on("msg:custom", (message, buffers) => {
-        if (!message.contents) return;
+        if (!message.contents || (whole && message.whole)) return;
         const binary = message.binary.map((name, at) => [name, buffers[at]]);
         const changed = { ...message.contents, ...Object.fromEntries(binary) };
         Object.assign(contents, changed);
