@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9.18
-  - filelock>=3.21
+  - filelock>=3.29.5
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - markdown-it-py>=3
@@ -16,7 +16,7 @@ dependencies:
   - pandas>=2.2
   - platformdirs>=4
   - pyarrow>=16
-  - pystemmer>=2.2
+  - pystemmer>=3
   - python-xxhash>=3.4
   - scipy>=1.13
   - tqdm>=4.66
