@@ -231,7 +231,7 @@ class ServerModel(BuiltInModel):
             if self._identity and told != self._identity:
                 self._facts, self._counts, self._most_read = None, {}, _SMALLEST_WINDOW - 1
             self._identity, self._identified = told, time.time()
-        return digest(self._identity)
+        return digest([said for _, said in sorted(self._identity.items())])
 
     def _learn(self) -> ServerFacts:
         if (facts := self._facts) is None:

@@ -66,3 +66,13 @@ def test_a_small_model_behind_the_router_gives_valid_actions(weights, tmp_path):
         walks = [walker.ask(tree, question, options=o) for o in (None, ["1874", "1920"])]
     actions = [step.action for walk in walks for step in walk.trail]
     assert len(actions) >= 4 and "unreadable" not in actions
+
+
+def test_a_model_is_known_again_after_a_restart_and_another_is_not(weights, tmp_path):
+    (other := tmp_path / "other.gguf").symlink_to(weights)
+    settings = []
+    for file in (weights, weights, other):
+        with serving(tmp_path / "log", "-m", file, "-c", "512") as url:
+            told = lab.ServerModel("smol", base_url=url).settings()
+        settings.append(told | {"server": None})  # each has a port of its own
+    assert settings[0] == settings[1] != settings[2]

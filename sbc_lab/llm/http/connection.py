@@ -116,7 +116,7 @@ class Connection:
                     base_url=self.base_url,
                     api_key=self._key or "none",  # given always, or the client reads the user's own
                     default_headers=self._headers(openai.Omit()),
-                    http_client=http_client(self.local),
+                    http_client=http_client(self.local, self._key or "none"),
                 )
                 weakref.finalize(self, _close, client, _loop(process)).atexit = False
             return self._clients[process]
@@ -127,8 +127,7 @@ class Connection:
         names = ["OpenAI-Organization", "OpenAI-Project"]
         names += [line.partition(":")[0].strip() for line in ambient if ":" in line]
         withheld = [name for name in names if name.lower() != "authorization"]
-        headers = dict.fromkeys([] if self._is_openai else withheld, omit)
-        return headers | {"Authorization": f"Bearer {self._key or 'none'}"}
+        return dict.fromkeys([] if self._is_openai else withheld, omit)
 
     def _clean(self, text: str) -> str:
         """`text`, which may be JSON, without the key in any of its spellings."""

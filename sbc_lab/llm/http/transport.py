@@ -9,7 +9,6 @@ import ipaddress
 import socket
 import ssl
 from contextlib import suppress
-from importlib import import_module
 from typing import Any
 
 from sbc_lab.common.errors import import_extra
@@ -26,13 +25,14 @@ def is_local(host: str) -> bool:
     return f".{host}".rstrip(".").endswith(".localhost")
 
 
-def http_client(local: bool) -> Any:
+def http_client(local: bool, key: str) -> Any:
     """A failed response has its `Failure` in `extensions`. A `local` client takes no proxy."""
     base = import_extra("openai", "llm").DefaultAsyncHttpxClient
-    httpx = import_module(base.__base__.__module__.partition(".")[0])  # or its fork, httpx2
+    httpx = import_extra("httpx2", "llm")  # the library that openai is built on
 
     class OneTry(base):  # type: ignore[misc, valid-type]
         async def send(self, request: Any, **options: Any) -> Any:
+            request.headers["Authorization"] = f"Bearer {key}"  # over any from the environment
             try:  # httpx's own time-out starts again with each byte, so a trickle never ends
                 async with asyncio.timeout(request.extensions["timeout"]["read"]):
                     response = await super().send(request, **options | {"stream": False})
