@@ -29,12 +29,18 @@ def check_nothing_lost(
         return
     number = {word: n for n, word in enumerate(contents.words, 1)}
     new_ids = np.array([0, *(number.get(word, -1) for word in old.words)])
-    spans = _spans(contents)
+
+    def old_ids(start: int, stop: int) -> Ints:
+        return new_ids.take(old.stream(start, stop))
+
+    spans, end = _spans(contents), old.shards[-1].stop
+    if spans[-1][1] >= end and _hash(ids, 0, end) == _hash(old_ids, 0, end):
+        return  # the usual case, told at once: the new corpus starts with the whole of the old
     unclaimed = Counter(_hash(ids, *span) for span in spans)
     named = dict(zip(contents.names, spans, strict=True))
     lost = []
     for name, (start, stop) in zip(old.documents.names, _spans(old.contents), strict=True):
-        words = _hash(lambda *span: new_ids[old.stream(*span)], start, stop)
+        words = _hash(old_ids, start, stop)
         unclaimed[words] -= 1
         if unclaimed[words] < 0:
             first, last = named.get(name, (0, 0))
