@@ -9,9 +9,14 @@ class Scripted:
     """Gives its replies in order, then `otherwise`, and records the prompts. A token is a word."""
 
     def __init__(self, *replies, otherwise=None, window=1000, name="scripted"):
-        self.replies, self.otherwise = list(replies), otherwise
+        # The script is kept in lists, so that to the reply cache it is no part of the model.
+        self.replies, self._otherwise = list(replies), [otherwise]
         self.window, self.name = window, name
         self.prompts = []
+
+    @property
+    def otherwise(self):
+        return self._otherwise[0]
 
     def count_tokens(self, text):
         return len(text.split())
