@@ -72,6 +72,7 @@ _HOMES = {
     "LanguageModel": "llm.model",
     "ServerModel": "llm.server",
     "compare_reading": "memwalker.experiments.comparison",
+    "ExtractiveReader": "memwalker.readers.extractive",
     "LexicalReader": "memwalker.readers.lexical",
     "LLMReader": "memwalker.readers.llm",
     "read_questions": "memwalker.questions.read",

@@ -29,12 +29,14 @@ from sbc_lab.memwalker.search.ranking import LINKED, Ranking
 from sbc_lab.memwalker.search.weights import TABLE, WEIGHTS
 from sbc_lab.memwalker.walk.gathering import gather
 from sbc_lab.memwalker.walk.trail import Rules, Trail
+from tools.registers import registers
 from tools.regression import Choice, fit_chance, fit_choices
 
 # For each set, the most questions taken, and how much each counts.
 MIX = {
     "everyday": (1000, 1.0),
     "short texts": (300, 0.5),
+    "registers": (200, 0.5),
     "squad": (500, 0.3),
     "fairytaleqa": (200, 0.3),
     "hotpotqa": (50, 0.3),
@@ -51,7 +53,12 @@ tree_of = cache(lab.MemWalker().build)
 def examples(data: Path, share: float = 1.0) -> Examples:
     found, chance = [], random.Random(0)
     for name, (most, weight) in MIX.items():
-        cases = [c for c in load(data, name.replace("short texts", "everyday")) if c.fit]
+        source = (
+            registers()
+            if name == "registers"
+            else load(data, name.replace("short texts", "everyday"))
+        )
+        cases = [case for case in source if case.fit]
         kept = chance.sample(range(len(cases)), round(min(most, len(cases)) * share))
         for case in map(cases.__getitem__, sorted(kept)):
             case = shortened(case, chance) if name == "short texts" else case

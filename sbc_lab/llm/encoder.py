@@ -19,7 +19,7 @@ from sbc_lab.common.errors import InputError, LabError, import_extra
 from sbc_lab.common.progress import progress
 from sbc_lab.common.storage import StrPath
 from sbc_lab.llm import hub
-from sbc_lab.llm.fetch import fetch
+from sbc_lab.llm.fetch import fetch, folder_state
 from sbc_lab.llm.onnx_encoder import Encoded, OnnxEncoder, Vectors, unit_length
 
 DEFAULT_ENCODER = "Xenova/all-MiniLM-L6-v2"
@@ -139,11 +139,11 @@ class Reranker:
 
 
 def load_encoder(name: StrPath) -> Encoder:
-    return _encoder(name := hub.model_name(name), hub.folder_state(name))
+    return _encoder(name := hub.model_name(name), folder_state(name))
 
 
 def load_search_encoder(name: StrPath) -> Encoder | OnnxEncoder:
-    return _search_encoder(name := hub.model_name(name), hub.folder_state(name))
+    return _search_encoder(name := hub.model_name(name), folder_state(name))
 
 
 def default_encoder() -> OnnxEncoder | Encoder | None:
@@ -152,7 +152,7 @@ def default_encoder() -> OnnxEncoder | Encoder | None:
 
 
 def load_reranker(name: StrPath) -> Reranker:
-    return _reranker(name := hub.model_name(name), hub.folder_state(name))
+    return _reranker(name := hub.model_name(name), folder_state(name))
 
 
 @lru_cache(maxsize=1)

@@ -36,3 +36,20 @@ def fetch(name: str, file: str) -> Path | None:
     except Exception as error:  # the hub, its HTTP client and the disk share no narrower class
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise InputError(f"{name}: {file} cannot be fetched: {cause}") from error
+
+
+def revision(name: str) -> object:
+    """What changes when the weights do: a hub commit, or a folder's file sizes and times."""
+    if os.path.isdir(name):
+        return folder_state(name, "*")
+    try:
+        config = fetch(name, "config.json") or fetch(name, "modules.json")
+    except InputError:
+        return None
+    return config and config.parent.name  # the hub's cache keeps it in snapshots/<commit>/
+
+
+def folder_state(name: str, pattern: str = "**/*") -> tuple[tuple[str, int, int], ...]:
+    """The name, size and time of each file of a model in a folder. A hub name has none."""
+    files = sorted(path for path in Path(name).glob(pattern) if path.is_file())
+    return tuple((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files)

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from sbc_lab.common.errors import InputError, brief, import_extra
@@ -40,16 +39,6 @@ def loading(name: str) -> Iterator[None]:
             raise InputError(message) from error
 
 
-def file_of(name: str, file: str) -> Path | None:
-    """A file that comes with a model, or None if it has no such file."""
-    cached_file = import_extra("transformers.utils", "llm").cached_file
-    try:
-        path = cached_file(name, file)
-    except (OSError, ValueError):
-        return None
-    return Path(path) if path else None
-
-
 def encodable(text: str) -> str:
     """`text` without lone surrogates, which tokenizers refuse."""
     return text.encode(errors="replace").decode()
@@ -77,49 +66,6 @@ def best_device() -> str:
     if torch.cuda.is_available():
         return "cuda"
     return "mps" if torch.backends.mps.is_available() else "cpu"
-
-
-def revision(name: str) -> object:
-    """What changes when the weights do: a hub commit, or a folder's file sizes and times."""
-    if Path(name).is_dir():
-        return folder_state(name, "*")
-    config = file_of(name, "config.json")
-    return config and config.parent.name  # the hub's cache keeps it in snapshots/<commit>/
-
-
-def folder_state(name: str, pattern: str = "**/*") -> tuple[tuple[str, int, int], ...]:
-    """The name, size and time of each file of a model in a folder. A hub name has none."""
-    files = sorted(path for path in Path(name).glob(pattern) if path.is_file())
-    return tuple((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in files)
-
-
-def without_revisions(settings: object) -> object:
-    """JSON that holds models' settings, as sbc-lab 0.1 wrote it: with no hub commit.
-
-    A commit is left in if this machine has downloaded other weights by that name, since work that
-    was stored without one may then be theirs.
-    """
-    if isinstance(settings, list):
-        return list(map(without_revisions, settings))
-    if not isinstance(settings, dict):
-        return settings
-    name, commit = settings.get("local"), settings.get("revision")
-    if isinstance(name, str) and isinstance(commit, str) and _only_weights(name, commit):
-        return settings | {"revision": None}
-    return {key: without_revisions(value) for key, value in settings.items()}
-
-
-def _only_weights(name: str, commit: str) -> bool:
-    """Whether the hub's cache agrees on every file. Its snapshots link to the files they share."""
-    cached = import_extra("huggingface_hub", "llm").try_to_load_from_cache
-    if not isinstance(config := cached(name, "config.json", revision=commit), str):
-        return False
-    ours = Path(config).parent
-    return all(
-        (ours / file.name).resolve() == file.resolve()
-        for file in ours.parent.glob("*/*")
-        if file.is_file() and file.suffix != ".md"
-    )
 
 
 def stated_window(config: Any, tokenizer: Any) -> int | None:

@@ -12,6 +12,7 @@ from typing import Any
 from sbc_lab.common.errors import InputError, LabError, brief, import_extra, whole_number
 from sbc_lab.common.storage import StrPath
 from sbc_lab.llm import hub
+from sbc_lab.llm.fetch import revision
 from sbc_lab.llm.model import BuiltInModel, Completion, Schema, check_sampling, split_thinking
 
 LARGE = 6_000_000_000  # parameters from which a chat model is trusted to keep to a format
@@ -50,7 +51,7 @@ class LocalModel(BuiltInModel):
         self._tokenizer = hub.load("AutoTokenizer", self.name)
         self._window = self._choose_window(window, hub.stated_window(config, self._tokenizer))
         self.seq2seq = bool(config.is_encoder_decoder)
-        self._revision = hub.revision(self.name)
+        self._revision = revision(self.name)
         self._opens_thinking = self._templated("a").rstrip().endswith("<think>")
         self.wrapping = len(self._prompt_ids("a")) - self.count_tokens("a") + 1
         self._dtype = dtype or ("float32" if hub.best_device() == "cpu" else "auto")

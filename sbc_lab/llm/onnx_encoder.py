@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sbc_lab.common.errors import LabError
+from sbc_lab.common.errors import InputError, LabError
 from sbc_lab.common.progress import progress
 from sbc_lab.common.storage import atomic_write, cache_folder
 from sbc_lab.llm import hub
@@ -48,9 +48,12 @@ class OnnxEncoder:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a text to each core is twice as fast
         options.add_session_config_entry("session.x64quantprecision", "1")  # no overflow on AVX2
-        self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+        try:
+            self._session = onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        except Exception as error:  # neither library has a class of its own for these
+            raise InputError(f"{name}: cannot be loaded as an ONNX encoder: {error}") from error
         self._inputs = [wanted.name for wanted in self._session.get_inputs()]
-        self._tokenizer = Tokenizer.from_file(str(tokenizer))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_LONGEST)
 

@@ -11,6 +11,7 @@ from sbc_lab.common.progress import progress
 from sbc_lab.common.storage import StrPath
 from sbc_lab.llm import hub
 from sbc_lab.llm.encoder import load_encoder
+from sbc_lab.llm.fetch import fetch
 
 _BATCH = 2048  # words
 _PIECES = 64  # of one word: more than any real word has
@@ -25,7 +26,7 @@ def embed_words(name: StrPath, words: Sequence[str]) -> NDArray[np.float32]:
     name = hub.model_name(name)
     if isinstance(words, str) or not len(words) or not all(isinstance(w, str) for w in words):
         raise InputError(f"words must be a list of strings, not {brief(words)}")
-    if hub.file_of(name, "modules.json") is None:
+    if fetch(name, "modules.json") is None:
         return _input_embeddings(name, words)
     encoder = load_encoder(name)
     if callable(encoder.tokenizer):  # a model of static vectors has another kind, or none

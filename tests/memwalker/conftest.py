@@ -1,6 +1,7 @@
 import pytest
 
 import sbc_lab as lab
+from sbc_lab.text.sections import Heading, sections_under
 
 ROOMS = [
     "The kitchen holds a copper kettle.",
@@ -14,6 +15,29 @@ ROOMS = [
     "The dairy holds a wooden churn.",
 ]
 HOUSE = lab.Document("house", "\n\n".join(ROOMS))
+BUILT, FOUNDED = "The Petrel was built at Tarn Holm.", "Ines Varga founded Tarn Holm in 1902."
+LOG = {
+    "Boats": f"{BUILT} She carries coal.",
+    **{f"Room {number}": room for number, room in enumerate(ROOMS)},
+    "Gull Quay": "It opens at dawn. Its keeper is Odo Brandt.",
+    "People": FOUNDED,
+    "Cargo": "The Skua unloads at Gull Quay.",
+    "Tolls": "| Vessel | Toll |\n| Skua | 7 |\n| Fulmar | 12 |",
+    "Mooring": "Take these along:\n\n• a fender\n• two lines\n• a boathook",
+}
+
+
+def sectioned(parts, name="log"):
+    text, headings = "", []
+    for title, body in parts.items():
+        headings.append(Heading(title, 1, len(text), len(text) + len(title)))
+        text += f"{title}\n\n{body}\n\n"
+    return lab.Document(name, text, sections=sections_under(headings, len(text)))
+
+
+def ask(text, question, *, options=None, **search):
+    walker = lab.MemWalker(**search)
+    return walker.ask(walker.build(text), question, options=options)
 
 
 @pytest.fixture

@@ -9,7 +9,6 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from sbc_lab.common.errors import InputError
 from sbc_lab.llm.encoder import load_encoder, load_reranker
 from sbc_lab.memwalker.readers.base import Decision, Mode, Reader
 from sbc_lab.memwalker.search.index import Index
@@ -148,11 +147,6 @@ def _ranked(passages: Passages, query: Query, reranker: str | None) -> list[int]
         scores = passages.bm25(query)
     else:
         vector = load_encoder(passages.encoder).query(" ".join([question, *options]))
-        if len(vector) != passages.vectors.shape[1]:
-            raise InputError(
-                f"the run folder's passages were encoded by another model than {passages.encoder} "
-                "now holds: give a new folder"
-            )
         scores = (passages.vectors @ vector).astype(float)
     ranked = np.argsort(-scores, kind="stable")
     if reranker is not None:

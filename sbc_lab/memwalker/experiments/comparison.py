@@ -9,8 +9,8 @@ from sbc_lab.common.envelope import digest
 from sbc_lab.common.errors import InputError, brief, warn, whole_number
 from sbc_lab.common.jobs import check_executor, run_jobs
 from sbc_lab.common.storage import StrPath
-from sbc_lab.llm.hub import without_revisions
 from sbc_lab.memwalker.experiments.baselines import Passages
+from sbc_lab.memwalker.experiments.keys import FORMATS, method_keys
 from sbc_lab.memwalker.experiments.methods import (
     TOO_LONG,
     Method,
@@ -25,6 +25,7 @@ from sbc_lab.memwalker.experiments.run_folder import RunFolder
 from sbc_lab.memwalker.experiments.trial import Trial
 from sbc_lab.memwalker.questions.question_set import Question
 from sbc_lab.memwalker.readers.base import Reader
+from sbc_lab.memwalker.tree.build import WITHHELD
 from sbc_lab.memwalker.tree.file import tree_parts, tree_record
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.walker import check_reader
@@ -115,28 +116,30 @@ class _Run:
         self.costs: dict[str, Record] = {}
         self.records: dict[str, Record] = {}
         texts = {d: digest([d.name, d.text, d.pages]) for d in {q.document for q in questions}}
-        keys = [(method, self._keys(method, texts)) for method in methods]
         self.tasks: list[_Task] = []
+        keys = [[method_keys(method, version) for version in FORMATS] for method in methods]
         for question in questions:
-            for method, by_document in keys:
-                preparation, rules = by_document[question.document]
-                key = digest([preparation, rules, question.question, question.options])
-                self.tasks.append(_Task(question, method, preparation, key))
+            for method, own in zip(methods, keys, strict=True):
+                self.tasks.append(self._task(question, method, texts[question.document], own))
 
-    def _keys(self, method: Method, texts: dict[Document, str]) -> dict[Document, tuple[str, str]]:
-        """For each document, the key of its preparation and a digest of the method's settings.
+    def _task(
+        self, question: Question, method: Method, text: str, keys: list[tuple[str, str]]
+    ) -> _Task:
+        """Under the keys of the newest format that has its answer, or else its tree, or else of today's.
 
-        Version 1 left a hub model's revision out. Work that was stored so goes on under its keys.
+        An earlier format does not say which weights encoded its passages, so those meet no new question.
         """
-        parts = method.preparation(), method.settings()
-        shape, rules = map(digest, parts)
-        keys = {document: (digest([shape, text]), rules) for document, text in texts.items()}
-        if missing := [document for document in texts if keys[document][0] not in self.folder]:
-            shape, rules = (digest(without_revisions(part)) for part in parts)
-            for document in missing:
-                if (earlier := digest([shape, texts[document]])) in self.folder:
-                    keys[document] = earlier, rules
-        return keys
+        trees = [digest([shape, text]) for shape, _ in keys]
+        tasks = [
+            _Task(
+                question, method, tree, digest([tree, rules, question.question, question.options])
+            )
+            for tree in trees
+            for _, rules in keys
+        ]
+        stored = [task for task in tasks if task.preparation in self.folder]
+        finished = [task for task in stored if task.key in self.folder]
+        return [*finished, *(stored if method.walker else ()), *tasks][0]
 
     def finish(self) -> list[Trial]:
         if others := self._resume() - {__version__}:
@@ -160,12 +163,9 @@ class _Run:
             if (record := self.folder.get(key)) is not None:
                 self.records[key] = record
                 releases.add(record["release"])
-        unfinished = {task.preparation for task in self.tasks if task.key not in self.records}
         for key, task in {task.preparation: task for task in self.tasks}.items():
             if (stored := self.folder.get(key)) is None:
                 continue
-            if task.method.encoder and "release" not in stored and key in unfinished:
-                continue  # 0.1 pooled some encoders wrongly, so its vectors meet no new question
             self.costs[key] = stored["cost"]
             if task.method.walker:
                 self.made[key] = MemoryTree(*tree_parts(stored["made"]))
@@ -185,6 +185,8 @@ class _Run:
         for number, (made, cost) in prepared:
             self.made[keys[number]], self.costs[keys[number]] = made, cost
             record = tree_record(made.parts()) if isinstance(made, MemoryTree) else made.record()
+            if isinstance(made, MemoryTree) and any(WITHHELD in n.summary for n in made.nodes):
+                continue  # a filter may let it pass next time, so neither it nor its answers are kept
             self.folder.put(keys[number], {"cost": cost, "made": record, "release": __version__})
 
     def _answer(self) -> None:
@@ -209,4 +211,5 @@ class _Run:
         for number, records in run_jobs(answer, jobs, self.executor, "Asking", len(jobs)):
             for task, record in zip(batches[number], records, strict=True):
                 self.records[task.key] = record
-                self.folder.put(task.key, record | {"release": __version__})
+                if task.preparation in self.folder and not record.get("filtered"):
+                    self.folder.put(task.key, record | {"release": __version__})

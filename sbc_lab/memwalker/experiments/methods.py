@@ -11,6 +11,7 @@ from string import ascii_uppercase
 from typing import Any
 
 from sbc_lab.common.errors import InputError, brief, whole_number
+from sbc_lab.llm.encoder import DEFAULT_ENCODER
 from sbc_lab.llm.hub import model_name
 from sbc_lab.memwalker.experiments import baselines
 from sbc_lab.memwalker.experiments.baselines import BASELINES, Passages
@@ -30,7 +31,7 @@ KINDS = ("paper", "guided", *BASELINES)
 _OF_WALKS = ("summarizer", "segment_tokens", "max_children", "working_memory", "max_steps", "guess")
 _SETTINGS = {
     "paper": _OF_WALKS,
-    "guided": (*_OF_WALKS, "steer", "reranker"),
+    "guided": (*_OF_WALKS, "steer", "encoder", "reranker"),
     "bm25": ("guess", "passage_tokens"),
     "bm25_reranked": ("guess", "passage_tokens", "reranker"),
     "dense": ("guess", "passage_tokens", "encoder"),
@@ -51,25 +52,6 @@ class Method:
     guess: bool = False
     encoder: str | None = None
     reranker: str | None = None
-
-    def preparation(self) -> list[object]:
-        """What a tree or passages depend on, besides the text. Methods that agree share them."""
-        reader = {
-            k: v for k, v in self.reader.settings().items() if k not in ("reasoning", "steer")
-        }
-        if self.walker is None:
-            return [reader, "shelf", self.size, self.encoder]  # the word is in stored keys
-        summarizer = self.walker.summarizer and self.walker.summarizer.settings()
-        return [reader, "tree", self.size, self.children, summarizer]
-
-    def settings(self) -> list[object]:
-        """What an answer depends on, besides the text and the question."""
-        rules = self.walker and [self.walker.working_memory, self.walker.max_steps, self.guess]
-        settings: list[object] = [self.kind, self.reader.settings(), self.preparation(), rules]
-        # These stand only where they are used, so that the keys of version 1 stay as they are.
-        if self.walker is None and not self.guess:
-            settings.append("may refuse")
-        return [*settings, self.reranker] if self.reranker else settings
 
 
 def choose_methods(methods: Methods | None, reader: Reader, shared: Record) -> list[Method]:
@@ -119,6 +101,7 @@ def _method(label: str, given: str | Mapping[str, Any], reader: Reader, shared: 
         summarizer=settings["summarizer"],
         working_memory=settings.get("working_memory", True),
         max_steps=settings.get("max_steps"),
+        encoder=own.get("encoder", DEFAULT_ENCODER),
         reranker=reranker,
     )
     shape = tree_shape(reader, settings["segment_tokens"], settings["max_children"])
@@ -177,6 +160,7 @@ def _walk(method: Method, tree: MemoryTree, query: Query) -> Record:
     return (
         walk_record(walk)
         | {
+            "filtered": walk.filtered,
             "actions": len(own),
             "valid_actions": sum(step.action != "unreadable" for step in own),
         }
@@ -198,6 +182,7 @@ def _read(method: Method, passages: Passages, query: Query) -> Record:
         "choice": None if declined else last.choice,
         "spans": spans,
         "cited": spans,
+        "filtered": any(decision.filtered for decision in reading.decisions),
         "actions": len(reading.decisions),
         "valid_actions": sum(decision.action != "unreadable" for decision in reading.decisions),
     } | asdict(sum((decision.cost for decision in reading.decisions), Cost()))

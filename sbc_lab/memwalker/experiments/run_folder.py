@@ -1,7 +1,7 @@
 """A comparison's finished work, kept in a folder so that a stopped run resumes.
 
-Version 2 adds sections to the trees, and leads and confidence to the walks. The files' names are
-as in version 1, so a folder may hold both.
+Version 2 adds sections to the trees, and leads and confidence to the walks. Version 3 adds marks
+to their passages. A folder may hold files of several versions; `keys.py` has their names.
 """
 
 import json
@@ -11,7 +11,7 @@ from sbc_lab.common.envelope import DamagedFile, Envelope, digest
 from sbc_lab.common.errors import warn
 from sbc_lab.common.storage import StrPath, as_folder, atomic_write
 
-_ENVELOPE = Envelope("run", 2, lambda whole, path: digest([path.stem, whole["record"]]))
+_ENVELOPE = Envelope("run", 3, lambda whole, path: digest([path.stem, whole["record"]]))
 
 
 class RunFolder:

@@ -60,6 +60,7 @@ class Decision:
     doubt: float | None = None  # the model's own probability that the text holds no answer
     look_for: str = ""  # with "back", what a capable model would search for next
     gives_up: bool = False  # with "back": no other text would help, and `reasoning` says why
+    filtered: bool = False  # the provider would not let the model reply
     prompt: str = ""
     reply: str = ""
     reasoning: str = ""

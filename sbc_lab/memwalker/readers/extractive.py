@@ -6,6 +6,7 @@ from dataclasses import replace
 from sbc_lab.common.errors import InputError
 from sbc_lab.common.storage import StrPath
 from sbc_lab.llm import hub
+from sbc_lab.llm.fetch import revision
 from sbc_lab.llm.span_finder import FoundSpan, load_span_finder
 from sbc_lab.memwalker.readers.base import Decision, Mode, Sizes, answer_features
 from sbc_lab.memwalker.readers.lexical import LexicalReader, best_part, quoting
@@ -28,7 +29,7 @@ class ExtractiveReader(LexicalReader):
     def __init__(self, name: StrPath = "deepset/tinyroberta-squad2") -> None:
         super().__init__(window=900)
         self.name = hub.model_name(name)
-        self._revision = hub.revision(self.name)
+        self._revision = revision(self.name)
         load_span_finder(self.name, self._revision)
 
     def __repr__(self) -> str:

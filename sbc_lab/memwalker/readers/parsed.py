@@ -146,4 +146,4 @@ class ParsedReader(PromptedReader):
 def _withheld(prompt: str, error: Filtered) -> Decision:
     """One filtered passage should not end a walk, or a whole comparison."""
     warn(f"a passage was left unread: {error}")
-    return Decision("back", prompt=prompt, reasoning=str(error), cost=Cost(calls=1))
+    return Decision("back", prompt=prompt, reasoning=str(error), filtered=True, cost=Cost(calls=1))

@@ -151,11 +151,11 @@ class Candidates:
         for before in (np.maximum(self.units - 1, 0), np.maximum(self.units - 2, 0)):
             near = self._by_term(_among(before, hits) for hits in self._hits)
             found |= near & (sections[before] == sections[self.units]) & self._carries_over
-        return found
+        return np.asarray(found)
 
     @cached_property
     def in_passage(self) -> Mask:
-        return self.best_of_passage(self.in_unit) | self.in_titles
+        return np.asarray(self.best_of_passage(self.in_unit) | self.in_titles)
 
     @cached_property
     def in_leaf(self) -> Mask:

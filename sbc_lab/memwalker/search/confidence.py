@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 
-from sbc_lab.memwalker.search.candidates import Candidates
 from sbc_lab.memwalker.search.features import FEATURES, measure
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.ranking import Ranking
@@ -29,9 +28,9 @@ def confidence_features(
 ) -> dict[str, float]:
     """The features of the passage's likeliest unit, and how far it stands out from the rest."""
     unit = _likeliest_unit(ranking, passage)
-    c = Candidates(ranking.asked, [int(ranking.index.layout.passage_of[unit])])
+    c = ranking.candidates
     own = measure(c, (name for name in names if name in FEATURES))
-    found = {name: float(values[unit - c.units[0]]) for name, values in own.items()}
+    found = {name: float(values[c.units == unit][0]) for name, values in own.items()}
     return found | {"chance": ranking.chance(passage)}
 
 

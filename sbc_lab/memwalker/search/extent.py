@@ -30,7 +30,7 @@ def _grown(layout: Layout, best: int, chances: Floats, free: Mask) -> range:
     def may_add(unit: int, beside: int) -> bool:
         if not (_goes_on(layout, best, unit, free) and layout.sizes[unit] <= room):
             return False
-        if layout.in_table[unit] != layout.in_table[best]:
+        if layout.in_table[unit] != layout.in_table[best] or layout.kinds[unit] == "header":
             return False
         is_near = layout.paragraph_of[unit] == layout.paragraph_of[beside]
         is_bare = layout.is_heading[first : last + 1].all()

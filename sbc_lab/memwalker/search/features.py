@@ -52,6 +52,25 @@ def words_in_titles(c: Candidates) -> Values:
 
 
 @feature
+def only_full_match(c: Candidates) -> Values:
+    """It has all that the text has of the question: 1 if no other unit does, 1/2 if one does."""
+    found = c.in_unit | c.in_titles
+    wanted = np.array([len(c.words.positions(stem)) > 0 for stem in c.asked.stems], bool)
+    full = found[wanted].all(axis=0) & c.in_unit.any(axis=0)
+    return np.asarray(full / max(full.sum(), 1))
+
+
+@feature
+def rare_phrase(c: Candidates) -> Values:
+    """A pair of keywords or a number that the unit has: 1 if it stands only there, 1/2 if twice."""
+    stems = terms(c.query.text)
+    sought = [pair for pair in pairwise(stems) if all(map(is_content, pair))]
+    numbers = [(stem,) for stem in stems if any(map(str.isdigit, stem))]
+    hits = (c.words.texts_with(*phrase) for phrase in [*sought, *numbers])
+    return np.asarray(np.max([0 * c.units, *(c.has(at) / max(len(at), 1) for at in hits)], axis=0))
+
+
+@feature
 def bm25(c: Candidates) -> Values:
     return c.spread(c.asked.bm25)
 
@@ -89,13 +108,14 @@ def denies(c: Candidates) -> Values:
 
 
 def _names(c: Candidates) -> Values:
+    """Which of the question's terms look like names or numbers."""
     typed = [c.query.keywords.get(stem, "word") for stem in c.asked.stems]
-    return np.array([typed_as_name(word, c.query.text) for word in typed], bool) & ~_numbers(c)
+    return np.array([typed_as_name(word, c.query.text) for word in typed], bool)
 
 
 def _numbers(c: Candidates) -> Values:
     return np.array(
-        [stem[0].isdigit() and stem in c.query.keywords for stem in c.asked.stems], bool
+        [any(map(str.isdigit, stem)) and stem in c.query.keywords for stem in c.asked.stems], bool
     )
 
 
@@ -213,7 +233,7 @@ def match_of_missing(c: Candidates) -> Values:
     That leaves out names and numbers, since one that is merely similar is another thing.
     """
     best = np.maximum(c.similarity.in_unit, c.similarity.in_titles)
-    has = c.asked.tokens_of.T @ (c.in_unit | c.in_titles | (_names(c) | _numbers(c))[:, None])
+    has = c.asked.tokens_of.T @ (c.in_unit | c.in_titles | _names(c)[:, None])
     return np.asarray(c.asked.token_shares @ (best * ~has))
 
 

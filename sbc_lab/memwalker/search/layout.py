@@ -59,12 +59,14 @@ class Layout:
         count = len(self.units)
         self.leaf_of: Ints = np.cumsum(np.bincount(leaf_starts, minlength=count + 1)[:count]) - 1
         self.document_of: Ints = np.array([place[0] for place in leaves])[self.leaf_of]
-        self.section_of: Ints = np.cumsum(self._opens)
+        self.section_of: Ints = np.cumsum(self._opens, dtype=np.intp)
         self.kinds = np.array([unit.kind for unit in self.units])
         self.is_heading: Mask = np.isin(self.kinds, ("heading", "caption"))
         self.in_table: Mask = np.isin(self.kinds, ("header", "row"))
         ends = [bool(_BLANK_LINE.search(text[-40:])) for text in self.texts]
-        self.paragraph_of: Ints = np.cumsum(np.array([True, *ends[:-1]]) | self._opens)
+        self.paragraph_of: Ints = np.cumsum(
+            np.array([True, *ends][:-1], bool) | np.array(self._opens, bool)
+        )
         self.above = list(self._above())
         self.passages = list(self._passages())
         self.passage_of = np.full(count, -1)
@@ -179,7 +181,7 @@ class Layout:
                 yield above if unit.kind == "row" else Above(above.heading, above.lead_in)
 
     def _passages(self) -> Iterator[range]:
-        left_out = np.array(self._left_out)
+        left_out = np.array(self._left_out, bool)
         starts: Mask = np.diff(self.leaf_of + self.section_of, prepend=-1) > 0
         starts[1:] |= (left_out[1:] != left_out[:-1]) | (self.is_heading[1:] > self.is_heading[:-1])
         starts[1:] |= (self.in_table[1:] != self.in_table[:-1]) & ~self.is_heading[:-1]

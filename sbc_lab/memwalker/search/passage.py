@@ -99,7 +99,8 @@ class Passage:
             is_prose = following is None or unit.kind == following.kind == "sentence"
             is_table |= unit.kind in ("header", "row")
             ends_line = "\n" in own[len(own.rstrip()) :]
-            pieces += [" ".join(own.split()), "\n" if ends_line and not is_prose else " "]
+            own = own.strip() if unit.kind in ("header", "row") else " ".join(own.split())
+            pieces += [own, "\n" if ends_line and not is_prose else " "]
         return "\n".join([*self.titles * is_table, "".join(pieces).strip()])
 
     def glimpse(self, most: int) -> str:

@@ -143,7 +143,9 @@ class Ranking:
             lead = replace(lead, score=float(self.points.max() + np.log(odds)))
             reaching = [(k, s) for s in links for k in links[s] if c.passages[at] in k.targets]
             link, source = max(reaching, key=lambda pair: pair[0].strength, default=(None, 0))
-            if link and (features["words_added"][at] or (link.kind == "title" and at != own.argmax())):
+            if link and (
+                features["words_added"][at] or (link.kind == "title" and at != own.argmax())
+            ):
                 lead, self.sources[lead] = replace(lead, via=link.via), chosen[source]
             free[units.start : units.stop] = False
             chosen.setdefault(int(c.passages[at]), lead)

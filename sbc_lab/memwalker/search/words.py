@@ -26,7 +26,7 @@ def idf(found: int, among: int) -> float:
 
 def saturated(counts: Floats, lengths: Floats) -> Floats:
     """BM25's worth of a term's count in each text, where one mention in an average text is 1."""
-    half = _K1 * (1 - _B + _B * lengths / max(float(lengths.mean()), 1))
+    half = _K1 * (1 - _B + _B * lengths / max(lengths.sum() / max(len(lengths), 1), 1))
     return counts * (_K1 + 1) / (counts + half)
 
 

@@ -14,7 +14,7 @@ from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.text.document import Document, page_at
 from sbc_lab.text.segments import Count, clip
 
-_WITHHELD = "(No summary.)"
+WITHHELD = "(No summary.)"
 _NAMED = 5  # filtered nodes that a warning names
 
 
@@ -105,7 +105,7 @@ class _ModelSummaries:
         except Filtered as error:
             self.filtered[node] = error
             # Its own words would have every node above it filtered too.
-            return clip(_WITHHELD, self.budget, self.count), Cost()
+            return clip(WITHHELD, self.budget, self.count), Cost()
 
     def _warn_of_filtered(self) -> None:
         places = []

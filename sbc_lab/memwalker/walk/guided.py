@@ -2,46 +2,42 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
-from itertools import pairwise
 from typing import NoReturn
 
 from sbc_lab.memwalker.readers.base import Branch, Decision
+from sbc_lab.memwalker.search.confidence import missing_words
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.ranking import LEADS
 from sbc_lab.memwalker.tree.memory_tree import Node
-from sbc_lab.memwalker.walk.gathering import gather
 from sbc_lab.memwalker.walk.paper import choose, walk_by_summaries
-from sbc_lab.memwalker.walk.result import FAINT, WEAK, Action
+from sbc_lab.memwalker.walk.reading import one_line, read_leads
+from sbc_lab.memwalker.walk.result import WEAK
 from sbc_lab.memwalker.walk.trail import Finding, Trail, WalkEnded
 
 _ROUNDS = 3  # readings, not counting those that the reader asks for
+_FAINT = 0.2  # the confidence under which an answer is not given
 _CLOSE = 1.0  # points between two leads, within which a steering model is asked
 _LOOKED_FOR = 3  # leads taken for what a reader asks to look for
 
 
 def walk_by_leads(trail: Trail) -> NoReturn:
+    """Go down to the best lead, have it read with the next ones, and go on until there is an answer."""
     node, unread = _descend(trail)
-    rounds = 0
+    rounds_left = _ROUNDS
     while unread:
-        finding = _gather_and_read(trail, unread)
-        decision, place = finding.decision, finding.stretch()
+        finding = read_leads(trail, unread)
+        decision, place = _judged(trail, finding), finding.stretch()
         if decision.gives_up:
             raise trail.give_up(place, decision)
-        unread = [lead for lead in unread if not any(map(lead.overlaps, finding.read))]
-        looked_for = _look_for(trail, decision.look_for, finding)
-        unread = looked_for + [lead for lead in unread if lead not in looked_for]
-        rounds += not looked_for
+        asked_for = _look_for(trail, finding)
+        unread = [
+            *asked_for,
+            *(p for p in unread if not any(map(p.overlaps, (*finding.read, *asked_for)))),
+        ]
+        rounds_left -= not asked_for
 
-        is_good = decision.action == "answer" and bool(
-            finding.confidence >= FAINT or trail.query.options
-        )
-        is_best = is_good and not (trail.held and trail.held.confidence >= finding.confidence)
-        best = max(found.confidence for found in (finding, trail.held or finding))
-        # Nothing more is read once the leads that are left are less likely than what it has.
-        left = min(WEAK, sum(map(trail.ranking.chance, unread)))
-        is_last = rounds == _ROUNDS or (decision.answer is not None and best >= left)
-        is_last |= decision.action == "answer" and decision.doubt is None
+        is_best = decision.action == "answer" and finding.beats(trail.held)
+        is_last = not rounds_left or _is_settled(trail, finding, unread)
         if is_best and (is_last or trail.steps_left <= 2):
             trail.record(place, "reader", "answer", decision)
             raise WalkEnded("answered", finding)
@@ -50,19 +46,42 @@ def walk_by_leads(trail: Trail) -> NoReturn:
         elif decision.answer is not None:
             trail.refused.append(finding)
 
-        node = trail.tree.nodes[place.leaf]
         if is_last or not (unread or trail.reader.wanders):
-            target = trail.held.source.leaf if trail.held else None
-        else:
-            target = unread[0].leaf if unread else node.parent
-        trail.record(place, "reader", "hold" if is_best else "back", _explained(finding), target)
-        if is_last or target is None:
+            held = trail.held.source.leaf if trail.held else None
+            trail.record(place, "reader", "back", decision, held)
+            raise WalkEnded("not_found")  # unless an answer is held
+        target = unread[0].leaf if unread else trail.tree.nodes[place.leaf].parent
+        trail.record(place, "reader", "hold" if is_best else "back", decision, target)
+        if target is None:
             raise WalkEnded("not_found")
         node = trail.tree.nodes[target]
     if trail.reader.wanders:
         walk_by_summaries(trail, node)
     trail.record(node, "rule", "back", "No passage has a word of the question.")
     raise WalkEnded("not_found")
+
+
+def _judged(trail: Trail, finding: Finding) -> Decision:
+    """The reader's decision, but with a faint answer turned down.
+
+    A faint answer stands if there are options, one of which must be right, or if its passage has
+    every word of the question: the text then does speak of the matter, if in many places.
+    """
+    decision = finding.decision
+    if decision.action != "answer" or finding.confidence >= _FAINT or trail.query.options:
+        return decision
+    if trail.query.keywords and not missing_words(trail.ranking, [finding.source]):
+        return decision
+    why = f"The chance that this answer is right is only {finding.confidence:.0%}."
+    return replace(decision, action="back", reasoning=f"{decision.reasoning} {why}".strip())
+
+
+def _is_settled(trail: Trail, finding: Finding, unread: Sequence[Passage]) -> bool:
+    """Whether to read no more. A reader that tells no doubt is taken at its word."""
+    if finding.decision.doubt is None:
+        return finding.decision.action == "answer"
+    best = max(finding.confidence, trail.held.confidence if trail.held else 0.0)
+    return best >= min(WEAK, sum(map(trail.ranking.chance, unread)))
 
 
 def _descend(trail: Trail) -> tuple[Node, list[Passage]]:
@@ -78,84 +97,25 @@ def _descend(trail: Trail) -> tuple[Node, list[Passage]]:
             trail.record(node, "rule", "back", "No lead is left here.", node.parent)
             node = trail.tree.ancestors(node.id)[-1]
         elif trail.reader.steer and len(scores) > 1 and scores[0] - scores[1] < _CLOSE:
-            shown = [Branch(c.titled_summary, best[c].score, _sentence(best[c])) for c in children]
+            shown = [Branch(c.titled_summary, best[c].score, one_line(best[c])) for c in children]
             node = choose(trail, node, children, shown)
             leads = [lead for lead in leads if trail.open[lead.leaf]]
         else:
-            why = f"The best lead is: {_sentence(best[children[0]])}"
+            why = f"The best lead is: {one_line(best[children[0]])}"
             trail.record(node, "evidence", "descend", why, children[0].id)
             node = children[0]
     first = [lead for lead in leads if lead.leaf == node.id][:1]
     return node, first + [lead for lead in leads if lead not in first]
 
 
-def _gather_and_read(trail: Trail, unread: Sequence[Passage]) -> Finding:
-    """A step to each lead that is gathered, and one from the last to where the answer was found."""
-    trail.check_budget()
-    most = trail.reader.most_leads
-    while len(way := _way(trail, read := gather(trail, unread, most))) > max(
-        1, trail.steps_left - 1
-    ):
-        most -= 1
-    ask = partial(trail.reader.read, trail.query, read, trail.memory(read[0].leaf), "check")
-    gathered = Finding(tuple(read), Decision("unreadable"))
-    for here, there in pairwise(way):
-        via = there.via if trail.ranking.sources.get(there) == here else ""
-        why = f"“{via}” leads to: " if via else "The next lead is: "
-        action: Action = "link" if via else "gather"
-        trail.record(
-            gathered.stretch(here), "evidence", action, why + _sentence(there), there.leaf, via
-        )
-    reply = Finding(tuple(read), ask(0))
-    if len(way) > 1:
-        why = f"{len(set(way))} leads are read together."
-        trail.record(reply.stretch(way[-1]), "evidence", "gather", why, reply.source.leaf)
-    decision = trail.ask(reply.stretch(), lambda tried: ask(tried) if tried else reply.decision)
-    _close_leaves(trail, reply)
-    return trail.weigh(read, decision)
-
-
-def _way(trail: Trail, read: Sequence[Passage]) -> list[Passage]:
-    """The leads in turn. A link is followed from its source, by going back there if need be."""
-    way: list[Passage] = []
-    for lead in (passage for passage in read if passage.mark):
-        source = trail.ranking.sources.get(lead)
-        way += [*(earlier for earlier in way[:-1] if earlier == source != way[-1])][:1] + [lead]
-    return way
-
-
-def _close_leaves(trail: Trail, finding: Finding) -> None:
-    """A leaf that was read whole, but for its heading, is not offered again."""
-    layout = trail.tree.index.layout
-    for stretch in map(finding.stretch, finding.read):
-        own = (layout.leaf_of == stretch.leaf) & (layout.passage_of >= 0)
-        units = layout.units_in(stretch)
-        trail.open[stretch.leaf] &= own[units.start : units.stop].sum() < own.sum()
-
-
-def _look_for(trail: Trail, words: str, finding: Finding) -> list[Passage]:
-    """The lead that the reader has, then the best new ones for what it asked to look for."""
-    if not words.strip():
+def _look_for(trail: Trail, finding: Finding) -> list[Passage]:
+    """If the reader names something to look for: the lead that it has, then the best new ones."""
+    if not (words := finding.decision.look_for.strip()):
         return []
-    first, sought = finding.read[0], trail.ranking.for_words(words).leads
+    first, (best, *others) = finding.read[0], trail.leads
+    sought = trail.ranking.for_words(words).leads
     new = [p for p in sought if trail.open[p.leaf] and not any(map(p.overlaps, finding.read))]
-    found = [replace(lead, score=first.score, via=words) for lead in new[:_LOOKED_FOR]]
+    found = [replace(lead, score=best.score, via=words) for lead in new[:_LOOKED_FOR]]
     trail.ranking.sources |= dict.fromkeys(found, first)
-    best, *others = (
-        lead for lead in trail.leads if not any(map(lead.overlaps, found)) or lead is trail.leads[0]
-    )
-    trail.leads = [best, *(replace(lead, score=best.score) for lead in found), *others][:LEADS]
+    trail.leads = [best, *found, *(p for p in others if not any(map(p.overlaps, found)))][:LEADS]
     return [first, *found] if found else []
-
-
-def _explained(finding: Finding) -> Decision:
-    """The reader's decision, with the walk's reason if it turns the answer down as too faint."""
-    decision = finding.decision
-    if decision.action != "answer" or finding.confidence >= FAINT:
-        return decision
-    why = f"The chance that this answer is right is only {finding.confidence:.0%}."
-    return replace(decision, reasoning=f"{decision.reasoning} {why}".strip())
-
-
-def _sentence(lead: Passage) -> str:
-    return " ".join(lead.marked.split())

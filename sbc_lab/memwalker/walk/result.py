@@ -20,7 +20,6 @@ Action = Literal[
 Decider = Literal["reader", "evidence", "rule"]
 
 WEAK = 0.5  # the confidence under which an answer is called weak
-FAINT = 0.2  # and that under which a guided walk gives no answer
 _SHOWN_LEADS = 3
 _QUOTED, _GLIMPSE = 600, 160  # characters of the first lead, and of another in plain text
 _MARKS = ("**", "**")  # around the mark, in plain text
@@ -77,6 +76,7 @@ class Walk:
     missing: tuple[str, ...] = ()  # the question's words that the passages lack
     absent: tuple[str, ...] = ()  # those of them that stand nowhere in the text
     search: str = ""  # "meaning and words", or "words alone" and any reason for that
+    filtered: bool = field(default=False, compare=False)  # a provider withheld some reply
     remark: str = ""  # why the reader gave up, if it did
     rivals: int = 0  # other leads that are at least half as likely as the answer's passage
 

@@ -95,6 +95,7 @@ def _result(trail: Trail, outcome: Outcome, finding: Finding | None, search: str
         missing=missing_words(trail.ranking, cited or trail.leads[:1]),
         absent=absent_words(trail.ranking),
         rivals=count_rivals(trail.ranking, cited) if cited else 0,
+        filtered=trail.filtered,
         remark=trail.remark,
         search=search,
     )

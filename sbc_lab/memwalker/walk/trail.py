@@ -40,6 +40,9 @@ class Finding:
         """The passage that holds the answer, or the first if the answer is in other words."""
         return (*self.decision.cited, *self.read)[0]
 
+    def beats(self, other: "Finding | None") -> bool:
+        return other is None or self.confidence > other.confidence
+
     def stretch(self, passage: Passage | None = None) -> Passage:
         """All that was read in one piece with a passage, by default the source."""
         passage = passage or self.source
@@ -63,6 +66,7 @@ class Trail:
         self.open = self.allowed.copy()  # the leaves that have not been turned down
         self.steps: list[Step] = []
         self.remark = ""  # why the reader gave up
+        self.filtered = False
         self.held: Finding | None = None  # an answer that waits while a better one is sought
         self.refused: list[Finding] = []  # answers that were too doubtful to give
 
@@ -116,6 +120,7 @@ class Trail:
         """Add a step, at a node or at the leaf of a passage that is being read."""
         details: dict[str, Any] = {"target": target, "reasoning": why, "via": via}
         if isinstance(why, Decision):
+            self.filtered |= why.filtered
             kept = ("answer", "doubt", "reasoning", "memory", "prompt", "reply")
             details |= {name: getattr(why, name) for name in kept} | asdict(why.cost)
         if isinstance(at, Passage):

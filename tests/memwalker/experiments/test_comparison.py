@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import sbc_lab as lab
+from sbc_lab.llm.model import Filtered
 from sbc_lab.memwalker.experiments.measures import holds_evidence, mean_with_interval, score_answer
 from sbc_lab.memwalker.experiments.run_folder import RunFolder
 from sbc_lab.memwalker.questions.question_set import Question
@@ -161,7 +162,7 @@ def test_run_records_of_version_1_open_and_others_are_told_apart(tmp_path):
     path.write_text(whole.replace("attic", "annex"))
     with pytest.warns(lab.LabWarning, match="damaged"):
         assert RunFolder(tmp_path).get("run-v1") is None
-    path.write_text(whole.replace('"version": 1', '"version": 3'))
+    path.write_text(whole.replace('"version": 1', '"version": 99'))
     with pytest.raises(lab.InputError, match="newer"):
         RunFolder(tmp_path).get("run-v1")
 
@@ -189,17 +190,49 @@ def test_a_run_of_format_2_resumes(tmp_path, monkeypatch):
     assert len(list(folder.iterdir())) == 4
 
 
-def test_a_run_that_was_stored_without_the_models_revision_resumes(tmp_path, monkeypatch):
-    def run(revision, same_weights=True):
-        monkeypatch.setattr("sbc_lab.llm.hub._only_weights", lambda *_: same_weights)
+def test_a_run_of_format_3_resumes(tmp_path, monkeypatch):
+    folder = shutil.copytree(
+        Path(__file__).parents[2] / "fixtures" / "run-folder-v3", tmp_path / "r"
+    )
+    monkeypatch.setattr("sbc_lab.memwalker.experiments.comparison.__version__", "0.3.0")
+    methods = {"guided": {"encoder": None}, "bm25": {}}
+    result = lab.compare_reading(QUESTIONS[3:], READER, methods=methods, folder=folder)
+    assert result.frame["walk"][0].passages[0].marked == ROOMS[2]
+    assert len(list(folder.iterdir())) == 4
+
+
+@pytest.mark.parametrize(
+    ("stored", "today"),
+    [
+        ({"local": "a/b", "revision": None}, {"local": "a/b", "revision": "abc"}),
+        ({"server": "url", "name": "m"}, {"server": "url", "name": "m", "model": "abc"}),
+        ({"class": "Scripted", "name": "m"}, {"code": "abc", "name": "m"}),
+    ],
+)
+def test_a_run_resumes_that_was_stored_when_less_was_known_of_its_model(tmp_path, stored, today):
+    def prompts(settings, folder):
         model = Scripted(otherwise=oracle)
         reader = lab.LLMReader(model, cache=False)
-        reader.settings = lambda: {"local": "some/model", "revision": revision}
-        lab.compare_reading(QUESTIONS[3:], reader, methods=["guided", "bm25"], folder=tmp_path)
+        reader.settings = lambda: dict(settings)
+        lab.compare_reading(QUESTIONS[3:], reader, methods=["bm25"], folder=tmp_path / folder)
         return len(model.prompts)
 
-    assert run(None) > 0 == run("abc")
-    assert run("def", same_weights=False) > 0
+    assert prompts(stored, "old") > 0 == prompts(today, "old")
+    changed = {key: "def" if value == "abc" else value for key, value in today.items()}
+    assert prompts(today, "new") == prompts(changed, "new") > 0
+
+
+@pytest.mark.parametrize("method", ["guided", "bm25"])
+def test_a_filtered_question_is_asked_again(tmp_path, method):
+    def run(model):
+        reader = lab.LLMReader(model, cache=False)
+        options = {"methods": [method], "summarizer": READER, "folder": tmp_path}
+        return lab.compare_reading(QUESTIONS[3:], reader, **options).frame["correct"][0]
+
+    refusing = Scripted(*[Filtered("withheld")] * 99)
+    with pytest.warns(lab.LabWarning, match="left unread"):
+        assert not run(refusing)
+    assert run(Scripted(otherwise=oracle))
 
 
 def assert_same_with(executor):
@@ -305,18 +338,16 @@ class Letters:
         return np.array(list(map(self.query, texts)))
 
 
-def test_stored_vectors_never_meet_a_question_from_another_encoder(tmp_path, monkeypatch):
+def test_stored_work_is_not_used_once_the_encoders_weights_change(tmp_path, monkeypatch):
     def run(letters, questions):
         loader = "sbc_lab.memwalker.experiments.baselines.load_encoder"
         monkeypatch.setattr(loader, lambda name: Letters(letters))
-        return lab.compare_reading(questions, READER, methods=["dense"], folder=tmp_path)
+        options = {"methods": ["dense"], "encoder": weights.parent, "folder": tmp_path / "run"}
+        return list(lab.compare_reading(questions, READER, **options).frame["passages"])
 
-    run("ab", QUESTIONS[:1])
-    with pytest.raises(lab.InputError, match="encoded by another model"):
-        run("abc", QUESTIONS[:2])
-    folder = RunFolder(tmp_path)
-    for path in list(tmp_path.iterdir()):
-        if "made" in (record := folder.get(path.stem)):  # 0.1 did not sign its passages
-            folder.put(path.stem, {"cost": record["cost"], "made": record["made"]})
-    assert len(run(None, QUESTIONS[:1]).frame) == 1  # a finished run encodes nothing
-    assert len(run("abc", QUESTIONS[:2]).frame) == 2
+    (weights := tmp_path / "encoder" / "weights").parent.mkdir()
+    weights.write_text("old")
+    before = run("ab", QUESTIONS[:1])
+    assert run(None, QUESTIONS[:1]) == before  # a finished run encodes nothing
+    weights.write_text("new and longer")
+    assert run("klt", QUESTIONS[:2])[:1] != before

@@ -6,9 +6,10 @@ import pytest
 
 import sbc_lab as lab
 from sbc_lab.llm.model import Filtered
-from sbc_lab.memwalker.query import Query
 from sbc_lab.memwalker.readers import replies
-from sbc_lab.memwalker.readers.base import Excerpt, Reader
+from sbc_lab.memwalker.readers.base import Reader
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
 from tests.llm.conftest import server as server
 from tests.llm.fakes import Scripted, chat
 from tests.llm.test_server import model
@@ -64,7 +65,9 @@ def test_json_is_read_by_its_whole_values():
 @pytest.mark.parametrize(("said", "wanted"), [("Mira Holt", "Mira Holt"), ("none", "")])
 def test_a_reader_that_goes_back_may_say_what_to_look_for(said, wanted):
     reader = lab.LLMReader(Scripted(f"Action: BACK\nAnswer: n/a\nLook for: {said}"))
-    read = reader.read(Query("Where was she born?"), [Excerpt("A."), Excerpt("B.")], (), "check", 0)
+    read = reader.read(
+        Query("Where was she born?"), [Passage.of_text("A."), Passage.of_text("B.")], (), "check", 0
+    )
     assert (read.action, read.look_for) == ("back", wanted) and "several places" in read.prompt
 
 

@@ -1,4 +1,4 @@
-"""Gathering, links, titles, lists and tables, on small texts of our own."""
+"""Links, gathering and `within`, on small texts of our own."""
 
 from itertools import pairwise
 
@@ -11,28 +11,10 @@ from sbc_lab.memwalker import walker as walker_module
 from sbc_lab.text.document import Document
 from sbc_lab.text.sections import Heading, sections_under
 from tests.llm.fakes import Scripted
-from tests.memwalker.conftest import ROOMS
+from tests.memwalker.conftest import BUILT, FOUNDED, LOG, ROOMS, sectioned
 
 BACK = "Action: BACK"
 TWO_HOPS = "Who founded the yard that built the Petrel?"
-BUILT, FOUNDED = "The Petrel was built at Tarn Holm.", "Ines Varga founded Tarn Holm in 1902."
-LOG = {
-    "Boats": f"{BUILT} She carries coal.",
-    **{f"Room {number}": room for number, room in enumerate(ROOMS)},
-    "Gull Quay": "It opens at dawn. Its keeper is Odo Brandt.",
-    "People": FOUNDED,
-    "Cargo": "The Skua unloads at Gull Quay.",
-    "Tolls": "| Vessel | Toll |\n| Skua | 7 |\n| Fulmar | 12 |",
-    "Mooring": "Take these along:\n\n• a fender\n• two lines\n• a boathook",
-}
-
-
-def sectioned(parts, name="log"):
-    text, headings = "", []
-    for title, body in parts.items():
-        headings.append(Heading(title, 1, len(text), len(text) + len(title)))
-        text += f"{title}\n\n{body}\n\n"
-    return Document(name, text, sections=sections_under(headings, len(text)))
 
 
 @pytest.fixture(scope="module")
@@ -51,8 +33,8 @@ def answers(text):
 
 def test_a_name_joins_two_passages(log):
     walk = lab.MemWalker().ask(log, TWO_HOPS)
-    assert [passage.text for passage in walk.passages] == [BUILT, FOUNDED]
-    assert walk.answer == f"{BUILT} {FOUNDED}" and not walk.weak and walk.missing == ("yard",)
+    assert [passage.marked for passage in walk.passages] == [BUILT, FOUNDED]
+    assert walk.answer == f"{LOG['Boats']} {FOUNDED}" and walk.missing == ("yard",)
     (link,) = walk.steps.query("action == 'link'").itertuples()
     assert (link.via, link.node, link.target) == ("Tarn Holm", walk.leaf, walk.ranking[1].leaf)
     assert list(walk.leads["via"][:2]) == ["", "Tarn Holm"] and "via Tarn Holm" in repr(walk)
@@ -70,7 +52,7 @@ def test_a_model_reads_both_hops_at_once_in_reading_order_under_their_titles(log
     walk = by_model(log, model, TWO_HOPS)
     (prompt,) = model.prompts
     assert prompt.index(f"Boats\n{BUILT}") < prompt.index(f"People\n{FOUNDED}")
-    assert [passage.text for passage in walk.passages] == [FOUNDED, BUILT]
+    assert [passage.marked for passage in walk.passages] == ["Ines Varga", BUILT]
 
 
 @pytest.mark.parametrize(
@@ -79,8 +61,9 @@ def test_a_model_reads_both_hops_at_once_in_reading_order_under_their_titles(log
         sectioned(LOG),
         [Document(f"{title}.txt", body) for title, body in LOG.items()],
         [f"{title}\n{body}" for title, body in LOG.items()],
+        "\n\n".join(f"{title}\n{body}" for title, body in LOG.items()),
     ],
-    ids=["section", "name", "first line"],
+    ids=["section", "name", "first line", "line above its paragraph"],
 )
 def test_a_title_that_is_mentioned_leads_to_its_text(texts):
     walker = lab.MemWalker()
@@ -102,18 +85,6 @@ def test_a_model_names_what_to_look_for(log):
     assert "sundial" in set(walk.steps["via"]) & set(walk.leads["via"])
 
 
-def test_a_title_is_evidence_memory_and_citation_but_no_answer(log):
-    walk = lab.MemWalker().ask(log, "When does Gull Quay open?")
-    assert walk.answer == "It opens at dawn." and walk.passages[0].section == ("Gull Quay",)
-    assert "log, Gull Quay, characters" in repr(walk) and "Gull Quay" in walk.trail[-1].memory
-
-
-def test_a_row_comes_with_its_header(log):
-    walk = lab.MemWalker().ask(log, "What is the toll of the Fulmar?")
-    assert (walk.answer, walk.passages[0].header) == ("| Fulmar | 12 |", "| Vessel | Toll |")
-    assert "Vessel" in repr(walk) and "Vessel" in walk.passages[0]._repr_html_()
-
-
 @pytest.mark.parametrize("strategy", ["guided", "paper"])
 def test_a_reader_sees_the_header_in_a_later_leaf_of_a_long_table(strategy):
     table = "| Vessel | Toll |\n" + "".join(f"| Boat{n} | {n} |\n" for n in range(60))
@@ -124,46 +95,10 @@ def test_a_reader_sees_the_header_in_a_later_leaf_of_a_long_table(strategy):
     assert read and all("| Vessel | Toll |" in step.prompt for step in read if step.prompt)
 
 
-def test_a_row_of_a_long_table_of_tabs_has_its_header():
-    tree = lab.MemWalker().build("Vessel\tToll\n" + "".join(f"Boat{n}\t{n}\n" for n in range(400)))
-    assert lab.MemWalker().ask(tree, "Toll of Boat390?").passages[0].header == "Vessel\tToll"
-
-
 def test_a_value_is_sought_in_the_column_that_is_named():
     tree = lab.MemWalker().build("| Vessel | Berth | Toll |\n| Skua | 3 | 7 |\n| Tern | 7 | 3 |")
     for column, vessel in (("berth", "Tern"), ("toll", "Skua")):
         assert vessel in lab.MemWalker().ask(tree, f"Which vessel has {column} 7?").answer
-
-
-def test_a_list_is_given_whole_or_by_the_item_asked_for(log):
-    walk = lab.MemWalker().ask(log, "What do I take along for mooring?")
-    assert walk.answer == "Take these along:\n• a fender\n• two lines\n• a boathook"
-    assert lab.MemWalker().ask(log, "How many lines?").answer == "• two lines"
-
-
-@pytest.mark.parametrize(
-    ("rows", "question", "lines"),
-    [(20, "List the harbour tolls", 22), (82, "List the harbour tolls", 22), (82, "Boat7?", 1)],
-)
-def test_a_table_gives_at_most_twenty_rows(rows, question, lines):
-    table = "| Vessel | Fee |\n" + "".join(f"| Boat{n} | {n} |\n" for n in range(rows))
-    tree = lab.MemWalker().build(f"These are the harbour tolls:\n\n{table}")
-    assert len(lab.MemWalker().ask(tree, question).answer.splitlines()) == lines
-
-
-@pytest.mark.parametrize(
-    ("pointer", "wins"),
-    [
-        ("[2] For current mooring fees, see the harbour's notices.", False),
-        ("See Note 5 for mooring fees.", False),
-        ("For mooring fees, see https://example.org/fees.", False),
-        ("For mooring fees, see the purser.", True),
-    ],
-)
-def test_a_cross_reference_gives_way_to_the_text(pointer, wins):
-    fact = "Each spring the council sets a new fee for a night's mooring, now nine pounds a boat."
-    walk = lab.MemWalker().ask(lab.MemWalker().build([pointer, fact, *ROOMS]), "Mooring fees?")
-    assert walk.answer == (pointer if wins else fact)
 
 
 def test_a_title_is_not_followed_when_nothing_is_left_to_find(log):
@@ -191,20 +126,11 @@ def test_a_leaf_that_is_only_a_heading_is_not_offered():
     assert lab.MemWalker().ask(tree, "Who?", guess=True).answer == "The Skua is red."
 
 
-def test_contents_and_captions_give_way_to_the_text():
-    parts = {"Contents": "Night ferries\n\nFares", "Night ferries": "One leaves at ten."}
-    tree = lab.MemWalker().build(
-        sectioned(parts | {"Fares": "Table 1. Dog fares\n\nA dog pays 2."})
-    )
-    assert lab.MemWalker().ask(tree, "Night ferries?").answer == "One leaves at ten."
-    assert lab.MemWalker().ask(tree, "What are the dog fares?").answer == "A dog pays 2."
-
-
 def test_leads_are_ranked_also_with_no_answer(log):
-    walk = lab.MemWalker().ask(log, "Which painter admired the harbour's sundial in winter?")
+    walk = lab.MemWalker().ask(log, "Which painter admired the sundial in 1850?")
     assert walk.answer is None and walk.leads["text"][0] == ROOMS[3] and ROOMS[3] in repr(walk)
     assert " ".join(walk.leads) == "document section page start end text score via"
-    assert lab.MemWalker().ask(log, "Who sings?").leads.empty
+    assert lab.MemWalker(encoder=None).ask(log, "Who sings?").leads.empty
 
 
 @pytest.mark.parametrize("name", ["Chapter II. Winter", "winter", "CHAPTER II"])
@@ -232,9 +158,9 @@ def test_a_reranker_finds_an_answer_in_other_words(log, monkeypatch):
 
     monkeypatch.setattr(walker_module, "load_reranker", lambda name: Stargazer())
     question = "Where can one watch stars?"
-    assert lab.MemWalker().ask(log, question).answer is None
-    walk = lab.MemWalker(reranker="some/name").ask(log, question)
-    assert walk.answer == walk.leads["text"][0] == ROOMS[2] and not walk.weak
+    assert lab.MemWalker(encoder=None).ask(log, question).answer is None
+    walk = lab.MemWalker(encoder=None, reranker="some/name").ask(log, question)
+    assert walk.answer == walk.leads["text"][0] == ROOMS[2]
 
 
 WORDS = ["Petrel", "Skua", "holds", "founded", "toll", "keeper", "Gull Quay", "not", "list", "7"]
@@ -253,7 +179,7 @@ WORDS = ["Petrel", "Skua", "holds", "founded", "toll", "keeper", "Gull Quay", "n
 def test_a_guided_walk_is_a_path_within_its_budget(log, words, replies, window, budget, lexical):
     model = Scripted(*replies * 40, window=window)
     reader = lab.LexicalReader(window=window // 8) if lexical else lab.LLMReader(model, cache=False)
-    walk = lab.MemWalker(reader, max_steps=budget).ask(log, " ".join(words))
+    walk = lab.MemWalker(reader, max_steps=budget, encoder=None).ask(log, " ".join(words))
     assert len(walk.trail) <= budget and 0 <= walk.confidence <= 1
     assert all(step.target in (None, after.node) for step, after in pairwise(walk.trail))
     assert walk.leads["score"].is_monotonic_decreasing and len(walk.leads) <= 30

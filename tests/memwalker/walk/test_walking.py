@@ -21,7 +21,8 @@ def found(answer):
 
 def walk(tree, model, question=UNRELATED, *, reader=(), ask=(), strategy="paper", **settings):
     reader = lab.LLMReader(model, **{"cache": False} | dict(reader))
-    return lab.MemWalker(reader, strategy=strategy, **settings).ask(tree, question, **dict(ask))
+    walker = lab.MemWalker(reader, strategy=strategy, encoder=None, **settings)
+    return walker.ask(tree, question, **dict(ask))
 
 
 def path(result):
@@ -137,11 +138,11 @@ def test_guided_follows_evidence_and_asks_only_at_the_leaf(tree):
 def test_guided_goes_on_to_the_leads_that_one_prompt_could_not_hold():
     tree = lab.MemWalker().build(ROOMS, max_children=3)
     model = Scripted(BACK, found("x"))
-    question = "Kettle, cider, telescope, sundial, mare, atlas, churn?"
+    question = "Kettle, cider, telescope, sundial, mare, atlas, bell, cannon, churn?"
     settings = {"strategy": "guided", "working_memory": False, "reader": {"steer": False}}
     result = walk(tree, model, question, **settings)
     first, second = ({room for room in ROOMS if room in prompt} for prompt in model.prompts)
-    assert (len(first), len(second), first & second) == (6, 1, set())
+    assert (len(first), len(second), first & second) == (8, 1, set())
     assert "back" in set(result.steps["action"]) and result.answer == "x"
 
 
@@ -160,8 +161,6 @@ def test_without_evidence_any_model_triages(tree):
 class Doubtful(lab.LexicalReader):
     """Reads a room at a time and answers with its name, as doubtful as a small model."""
 
-    extractive, small = False, True
-
     def __init__(self, **doubts):
         super().__init__()
         self.doubts = doubts
@@ -169,13 +168,16 @@ class Doubtful(lab.LexicalReader):
     def room(self, query):
         return 9
 
-    def read(self, query, excerpts, memory, mode, attempt):
-        room = excerpts[0].text.split()[1]
+    def read(self, query, passages, memory, mode, attempt):
+        room = passages[0].text.split()[1]
         decision = Decision("answer", answer=room, doubt=self.doubts.get(room, 0.9))
         return decision if decision.doubt <= 0.5 else replace(decision, action="back")
 
+    def confidence(self, decision, cited, best):
+        return 0.9 - decision.doubt * 1.4
 
-TWO_ROOMS = "rusty cannon, kettle copper"
+
+TWO_ROOMS = "rusty cannon, copper kettle, tower"
 
 
 @pytest.mark.parametrize(
@@ -187,7 +189,7 @@ TWO_ROOMS = "rusty cannon, kettle copper"
     ],
 )
 def test_a_doubtful_answer_is_held_while_a_close_leaf_is_checked(tree, doubts, actions, answer):
-    result = lab.MemWalker(Doubtful(**doubts)).ask(tree, TWO_ROOMS)
+    result = lab.MemWalker(Doubtful(**doubts), encoder=None).ask(tree, TWO_ROOMS)
     assert [step.action for step in result.trail if step.kind == "leaf"] == actions
     assert (result.answer, result.outcome) == (answer, "answered")
     assert answer in result.passages[0].text
@@ -195,7 +197,9 @@ def test_a_doubtful_answer_is_held_while_a_close_leaf_is_checked(tree, doubts, a
 
 @pytest.mark.parametrize("budget", range(3, 9))
 def test_a_held_answer_is_given_within_any_budget(tree, budget):
-    result = lab.MemWalker(Doubtful(tower=0.45), max_steps=budget).ask(tree, TWO_ROOMS)
+    result = lab.MemWalker(Doubtful(tower=0.45), max_steps=budget, encoder=None).ask(
+        tree, TWO_ROOMS
+    )
     assert result.answer == "tower" and len(result.steps) <= budget
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sbc_lab as lab
-from sbc_lab.memwalker.walk.result import Passage
+from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.widgets.tree import prose
 
 PARAGRAPH = "The ferry left at seven, and Ada Brook rowed after it through the Sound. " * 3
