@@ -22,7 +22,7 @@ from sbc_lab.common.progress import progress
 from sbc_lab.llm.encoder import default_encoder, load_reranker
 from sbc_lab.memwalker.readers.base import Decision, Reader, answer_features
 from sbc_lab.memwalker.readers.extractive import span_features
-from sbc_lab.memwalker.search.candidates import Candidates
+from sbc_lab.memwalker.search.candidates import CandidateUnits
 from sbc_lab.memwalker.search.confidence import confidence, confidence_features, reranked_features
 from sbc_lab.memwalker.search.features import measure
 from sbc_lab.memwalker.search.ranking import LINKED, Ranking
@@ -36,7 +36,7 @@ from tools.regression import Choice, fit_chance, fit_choices
 MIX = {
     "everyday": (1000, 1.0),
     "short texts": (300, 0.5),
-    "registers": (200, 0.5),
+    "registers": (200, 0.2),
     "squad": (500, 0.3),
     "fairytaleqa": (200, 0.3),
     "hotpotqa": (50, 0.3),
@@ -67,10 +67,11 @@ def examples(data: Path, share: float = 1.0) -> Examples:
 
 
 def shortened(case: Case, chance: random.Random) -> Case:
-    """The question on a few paragraphs of its text: those at an answer, four times in five."""
-    text = case.document.text
-    at_answer = case.places and chance.random() < 0.8
-    start, end = chance.choice(case.places) if at_answer else (chance.randrange(len(text)),) * 2
+    """The question on a few paragraphs of its text: mostly those at an answer, or else its best lead's."""
+    text, index = case.document.text, tree_of(case.document).index
+    leads = [lead.span for lead in Ranking(index, index.query(case.question)).leads[:1]]
+    spans = (case.places or leads) if chance.random() < 0.8 else ()
+    start, end = chance.choice(spans) if spans else (chance.randrange(len(text)),) * 2
     reach = round(10 ** chance.uniform(2, 3.5))
     start = text.rfind("\n\n", 0, max(0, start - chance.randrange(reach))) + 1
     end = (text + "\n\n").find("\n\n", min(len(text), end + chance.randrange(reach)))
@@ -85,7 +86,7 @@ def rankings(given: Examples, **search: object) -> Iterator[tuple[Case, float, R
             yield case, weight, ranking
 
 
-def right_units(c: Candidates, places: tuple[tuple[int, int], ...]) -> np.ndarray:
+def right_units(c: CandidateUnits, places: tuple[tuple[int, int], ...]) -> np.ndarray:
     """Whether each unit has a good part of a place, or a place a good part of it."""
     starts, ends = np.array([c.layout.units[unit][:2] for unit in c.units]).T
     right = np.zeros(len(c.units), bool)
@@ -95,7 +96,7 @@ def right_units(c: Candidates, places: tuple[tuple[int, int], ...]) -> np.ndarra
     return right
 
 
-def right_passages(c: Candidates, places: tuple[tuple[int, int], ...]) -> np.ndarray:
+def right_passages(c: CandidateUnits, places: tuple[tuple[int, int], ...]) -> np.ndarray:
     return np.bincount(c.owner, right_units(c, places)) > 0
 
 
@@ -114,7 +115,7 @@ def store(model: str, weights: dict[str, float]) -> None:
 def fit_ranking(given: Examples, method: str, **search: object) -> None:
     model, choices = f"rank_by_{method}", []
     for case, weight, ranking in rankings([e for e in given if e[0].places], **search):
-        c = Candidates(ranking.asked, ranking.shortlist)
+        c = CandidateUnits(ranking.asked, ranking.shortlist)
         choices.append(Choice(measure(c, names_in(model)), right_units(c, case.places), weight))
     store(model, fit_choices(choices, names_in(model)))
 

@@ -18,9 +18,9 @@ def house(tmp_path):
 
 def test_the_answer_comes_first_then_its_source(house, capsys):
     assert main(["ask", QUESTION, "--text", house]) == 0
-    answer, source, *leads, manner = capsys.readouterr().out.splitlines()
-    assert answer == ROOMS[2] and "house" in source and "no language model" in manner
-    assert leads[0] == "  leads:" and ROOMS[2] in leads[2]
+    answer, confidence, source, *_, manner = capsys.readouterr().out.splitlines()
+    assert f"**{ROOMS[2]}**" in answer and confidence.startswith("  confidence 0.")
+    assert source.startswith("  from house") and "no language model" in manner
 
 
 def test_an_encoding_is_asked_for_by_its_option(tmp_path, capsys):
@@ -28,12 +28,12 @@ def test_an_encoding_is_asked_for_by_its_option(tmp_path, capsys):
     command = ["ask", "Когда уходит паром?", "--text", str(path)]
     assert main([*command, "--encoding", "utf-8"]) == 2 and "--encoding" in capsys.readouterr().err
     assert main([*command, "--encoding", "cp1251"]) == 0
-    assert capsys.readouterr().out.startswith("Паром уходит в семь")
+    assert capsys.readouterr().out.startswith("**Паром уходит в семь")
 
 
 def test_no_answer_is_no_failure(house, capsys):
     assert main(["ask", "Who won?", "--text", house]) == 0
-    assert capsys.readouterr().out.startswith("No answer: not found")
+    assert capsys.readouterr().out.startswith("No answer: the text does not seem to tell")
 
 
 def test_json_from_a_saved_tree(tmp_path, capsys):
@@ -41,7 +41,7 @@ def test_json_from_a_saved_tree(tmp_path, capsys):
     assert main(["ask", QUESTION, "--tree", str(path), "--strategy", "paper", "--json"]) == 0
     walk = json.loads(capsys.readouterr().out)
     start = HOUSE.text.index(ROOMS[2])
-    cited = {"start": start, "end": start + len(ROOMS[2]), "text": ROOMS[2]}
+    cited = {"start": start, "end": start + len(ROOMS[2]), "text": ROOMS[2], "marked": ROOMS[2]}
     assert walk["passages"] == [
         {"document": "house", "page": None, "section": [], "header": ""} | cited
     ]
@@ -56,7 +56,8 @@ def test_a_server(house, capsys, monkeypatch):
     status = main(["ask", QUESTION, "--text", house, *flags])
     server.close()
     assert status == 0
-    assert capsys.readouterr().out.splitlines()[:2] == ["the attic", f'  "{ROOMS[2]}"']
+    answer, _, passage, *_ = capsys.readouterr().out.splitlines()
+    assert answer == "the attic" and "**The attic** holds a broken telescope." in passage
     assert server.headers[-1]["Authorization"] == "Bearer not-a-real-key"
 
 

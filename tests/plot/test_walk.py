@@ -15,7 +15,7 @@ def parts(ax, gid):
 
 @pytest.mark.parametrize("houses", [1, 10, 1000])
 def test_every_step_is_numbered_and_the_strip_shows_what_was_read(houses):
-    text, walker = village(houses), lab.MemWalker()
+    text, walker = village(houses), lab.MemWalker(encoder=None)
     tree = walker.build(text, segment_tokens=20)
     walk = walker.ask(tree, f"Who grows crop{houses // 2}?")
     ax = lab.plot.walk(walk)

@@ -40,6 +40,12 @@ class Asked:
         self._compared: dict[int, Similarity] = {}
 
     @cached_property
+    def nowhere(self) -> Mask:
+        """For each term, whether neither the text nor a title has it."""
+        both = self.index.words, self.index.titles
+        return np.array([not any(len(own.positions(s)) for own in both) for s in self.stems], bool)
+
+    @cached_property
     def encoded(self) -> Encoded:
         assert self.meaning
         return self.meaning.encoder.encode([plainly(self.query.text)], query=True)[0]
@@ -105,7 +111,7 @@ class Asked:
         return list(distinct.values())
 
 
-class Candidates:
+class CandidateUnits:
     def __init__(self, asked: Asked, passages: Iterable[int]) -> None:
         self.asked, self.query, self.index = asked, asked.query, asked.index
         self.layout, self.words = asked.index.layout, asked.index.words
@@ -162,6 +168,12 @@ class Candidates:
         leaves = self.layout.leaf_of
         found = self._by_term(_among(leaves[self.units], leaves[hits]) for hits in self._hits)
         return np.asarray(found | self.in_passage)
+
+    @property
+    def echoes(self) -> Mask:
+        """The headings that have no word but the question's, and so cannot answer it."""
+        asked = self.in_unit.sum(axis=0) >= self.words.content_lengths[self.units]
+        return np.asarray(asked & self.layout.is_heading[self.units])
 
     @property
     def _carries_over(self) -> Mask:

@@ -1,6 +1,7 @@
 """The chance that a passage holds the answer, and which of the question's words it lacks."""
 
 from collections.abc import Iterable, Sequence
+from itertools import compress
 
 from sbc_lab.memwalker.search.features import FEATURES, measure
 from sbc_lab.memwalker.search.passage import Passage
@@ -65,11 +66,7 @@ def missing_words(ranking: Ranking, passages: Sequence[Passage]) -> tuple[str, .
 
 def absent_words(ranking: Ranking) -> tuple[str, ...]:
     """Those that stand nowhere in the text."""
-    indexes = ranking.index.words, ranking.index.titles
-    keywords = ranking.query.keywords
-    return _as_typed(
-        ranking, {s for s in keywords if not any(len(i.positions(s)) for i in indexes)}
-    )
+    return _as_typed(ranking, set(compress(ranking.asked.stems, ranking.asked.nowhere)))
 
 
 def _as_typed(ranking: Ranking, stems: set[str]) -> tuple[str, ...]:

@@ -4,21 +4,22 @@ import numpy as np
 
 from sbc_lab.memwalker.search.english import ASKS_FOR_LIST
 from sbc_lab.memwalker.search.layout import WORDS, Layout
+from sbc_lab.memwalker.search.query import Query
 from sbc_lab.memwalker.search.words import Floats, Mask
 from sbc_lab.text.segments import count_words
 
+_LISTED = ("item", "header", "row")
 _LONGEST_LIST = 250  # words
 _LONGEST_TABLE = 20  # rows
 _WORTH_SHOWING = 0.05  # another paragraph's chance of holding the answer, against the best unit's
 
 
-def extent(layout: Layout, best: int, chances: Floats, free: Mask, question: str) -> range:
+def extent(layout: Layout, best: int, chances: Floats, free: Mask, query: Query) -> range:
     """The list or table that was asked for, or else as much around `best` as makes a passage.
 
     `chances` and `free` are for every unit of the text, and only free units are taken.
     """
-    listed = _whole_list(layout, best, free, bool(ASKS_FOR_LIST.match(question)))
-    return listed or _grown(layout, best, chances, free)
+    return _whole_list(layout, best, free, query) or _grown(layout, best, chances, free)
 
 
 def _grown(layout: Layout, best: int, chances: Floats, free: Mask) -> range:
@@ -42,32 +43,36 @@ def _grown(layout: Layout, best: int, chances: Floats, free: Mask) -> range:
     return range(first, last + 1)
 
 
-def _whole_list(layout: Layout, best: int, free: Mask, asked: bool) -> range | None:
-    """The list or table that `best` announces or, if several things are asked for, stands in."""
-    is_listed = np.isin(layout.kinds[best : best + 2], ("item", "header", "row"))
-    announces = not is_listed[0] and is_listed[-1] and layout.texts[best].rstrip().endswith(":")
-    if not (announces or (asked and is_listed.any())):
+def _whole_list(layout: Layout, best: int, free: Mask, query: Query) -> range | None:
+    """The list or table that `best` announces, or that it stands in if all of that is asked for."""
+    first = start = best
+    if layout.kinds[best] not in _LISTED:
+        start += 1
+        if not (layout.texts[best].rstrip().endswith(":") or ASKS_FOR_LIST.match(query.text)):
+            return None
+    elif not ASKS_FOR_LIST.match(query.text) or _singled_out(layout, best, query):
         return None
 
     def belongs(unit: int) -> bool:
-        same_kind = layout.in_table[unit : unit + 1] == layout.in_table[best + (not is_listed[0])]
-        listed = _goes_on(layout, best, unit, free) and layout.kinds[unit] in (
-            "item",
-            "header",
-            "row",
-        )
-        return listed and bool(same_kind)
+        is_listed = _goes_on(layout, best, unit, free) and layout.kinds[unit] in _LISTED
+        return is_listed and bool(layout.in_table[unit] == layout.in_table[start])
 
-    first = best
-    while is_listed[0] and best - first < _LONGEST_TABLE and belongs(first - 1):
-        first -= 1
-    first -= first > 0 and layout.above[best].lead_in == first - 1 and free[first - 1]
-    stop, words, rows = first + 1, layout.sizes[first], 0
-    while (stop <= best or belongs(stop)) and words + layout.sizes[stop] <= _LONGEST_LIST:
+    if not belongs(start):
+        return None
+    while first == start and best - first < _LONGEST_TABLE and belongs(first - 1):
+        first = start = first - 1
+    stop, words, rows = first + 1, layout.sizes[first], int(layout.kinds[first] == "row")
+    while belongs(stop) and words + layout.sizes[stop] <= _LONGEST_LIST:
         if (rows := rows + (layout.kinds[stop] == "row")) > _LONGEST_TABLE:
             break
         stop, words = stop + 1, words + layout.sizes[stop]
     return range(first, stop) if best < stop else None
+
+
+def _singled_out(layout: Layout, unit: int, query: Query) -> bool:
+    """Whether an item or a row has words of the question that its list's titles lack."""
+    titles = "\n".join(layout.passage(range(unit, unit + 1)).titles)
+    return query.weight_in(f"{titles}\n{layout.texts[unit]}") > query.weight_in(titles)
 
 
 def _goes_on(layout: Layout, best: int, unit: int, free: Mask) -> bool:

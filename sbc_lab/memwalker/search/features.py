@@ -11,20 +11,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sbc_lab.memwalker.search.candidates import Candidates
+from sbc_lab.memwalker.search.candidates import CandidateUnits
 from sbc_lab.memwalker.search.english import CROSS_REFERENCE, LOOKS_LIKE, REFERENCE_TITLE
 from sbc_lab.memwalker.search.terms import NOT, is_content, terms, typed_as_name
 
 Values = NDArray[Any]  # one for each unit
-FEATURES: dict[str, Callable[[Candidates], Values]] = {}
+FEATURES: dict[str, Callable[[CandidateUnits], Values]] = {}
 
 
-def feature(function: Callable[[Candidates], Values]) -> Callable[[Candidates], Values]:
+def feature(function: Callable[[CandidateUnits], Values]) -> Callable[[CandidateUnits], Values]:
     FEATURES[function.__name__] = function
     return function
 
 
-def measure(c: Candidates, names: Iterable[str]) -> dict[str, Values]:
+def measure(c: CandidateUnits, names: Iterable[str]) -> dict[str, Values]:
     return {name: np.asarray(FEATURES[name](c), float) for name in names}
 
 
@@ -32,36 +32,35 @@ def measure(c: Candidates, names: Iterable[str]) -> dict[str, Values]:
 
 
 @feature
-def words_in_unit(c: Candidates) -> Values:
+def words_in_unit(c: CandidateUnits) -> Values:
     return c.asked.shares @ c.in_unit
 
 
 @feature
-def words_in_context(c: Candidates) -> Values:
+def words_in_context(c: CandidateUnits) -> Values:
     return c.asked.shares @ c.in_context
 
 
 @feature
-def words_in_leaf(c: Candidates) -> Values:
+def words_in_leaf(c: CandidateUnits) -> Values:
     return c.asked.shares @ c.in_leaf
 
 
 @feature
-def words_in_titles(c: Candidates) -> Values:
+def words_in_titles(c: CandidateUnits) -> Values:
     return c.asked.shares @ c.in_titles
 
 
 @feature
-def only_full_match(c: Candidates) -> Values:
+def only_full_match(c: CandidateUnits) -> Values:
     """It has all that the text has of the question: 1 if no other unit does, 1/2 if one does."""
     found = c.in_unit | c.in_titles
-    wanted = np.array([len(c.words.positions(stem)) > 0 for stem in c.asked.stems], bool)
-    full = found[wanted].all(axis=0) & c.in_unit.any(axis=0)
+    full = found[~c.asked.nowhere].all(axis=0) & c.in_unit.any(axis=0)
     return np.asarray(full / max(full.sum(), 1))
 
 
 @feature
-def rare_phrase(c: Candidates) -> Values:
+def rare_phrase(c: CandidateUnits) -> Values:
     """A pair of keywords or a number that the unit has: 1 if it stands only there, 1/2 if twice."""
     stems = terms(c.query.text)
     sought = [pair for pair in pairwise(stems) if all(map(is_content, pair))]
@@ -71,17 +70,17 @@ def rare_phrase(c: Candidates) -> Values:
 
 
 @feature
-def bm25(c: Candidates) -> Values:
+def bm25(c: CandidateUnits) -> Values:
     return c.spread(c.asked.bm25)
 
 
 @feature
-def spelt_alike(c: Candidates) -> Values:
+def spelt_alike(c: CandidateUnits) -> Values:
     return c.spread(c.asked.spelt_alike)
 
 
 @feature
-def phrases(c: Candidates) -> Values:
+def phrases(c: CandidateUnits) -> Values:
     """The share of the question's pairs of words that stand side by side in the unit too."""
     pairs = {pair for pair in pairwise(terms(c.query.text)) if any(map(is_content, pair))}
     found = (c.has(c.words.texts_with(*pair)) for pair in pairs)
@@ -89,31 +88,31 @@ def phrases(c: Candidates) -> Values:
 
 
 @feature
-def title_is_asked(c: Candidates) -> Values:
+def title_is_asked(c: CandidateUnits) -> Values:
     """The share of the words of the titles over the unit that the question has."""
     lengths = c.spread(c.index.titles.content_lengths)
     return np.asarray(c.in_titles.sum(axis=0) / np.maximum(lengths, 1))
 
 
 @feature
-def lacks_number(c: Candidates) -> Values:
+def lacks_number(c: CandidateUnits) -> Values:
     """The question has a year or another number, and the passage does not."""
     return np.asarray((~c.in_passage[_numbers(c)]).any(axis=0))
 
 
 @feature
-def denies(c: Candidates) -> Values:
+def denies(c: CandidateUnits) -> Values:
     """The unit has a negation, and the question has none."""
     return c.has(c.words.texts_with(NOT)) & (NOT not in c.query.weights)
 
 
-def _names(c: Candidates) -> Values:
+def _names(c: CandidateUnits) -> Values:
     """Which of the question's terms look like names or numbers."""
     typed = [c.query.keywords.get(stem, "word") for stem in c.asked.stems]
     return np.array([typed_as_name(word, c.query.text) for word in typed], bool)
 
 
-def _numbers(c: Candidates) -> Values:
+def _numbers(c: CandidateUnits) -> Values:
     return np.array(
         [any(map(str.isdigit, stem)) and stem in c.query.keywords for stem in c.asked.stems], bool
     )
@@ -122,7 +121,7 @@ def _numbers(c: Candidates) -> Values:
 # The kind of answer that is asked for.
 
 
-def _has_kind(c: Candidates, kind: str) -> Values:
+def _has_kind(c: CandidateUnits, kind: str) -> Values:
     """Whether that kind is asked for, and the unit has one that the question does not."""
     if c.query.kind != kind:
         return np.zeros(len(c.units), bool)
@@ -131,38 +130,33 @@ def _has_kind(c: Candidates, kind: str) -> Values:
 
 
 @feature
-def has_figure(c: Candidates) -> Values:
+def has_figure(c: CandidateUnits) -> Values:
     return _has_kind(c, "figure")
 
 
 @feature
-def has_date(c: Candidates) -> Values:
+def has_date(c: CandidateUnits) -> Values:
     return _has_kind(c, "date")
 
 
 @feature
-def has_reason(c: Candidates) -> Values:
+def has_reason(c: CandidateUnits) -> Values:
     return _has_kind(c, "reason")
 
 
 @feature
-def has_name(c: Candidates) -> Values:
+def has_name(c: CandidateUnits) -> Values:
     return _has_kind(c, "name")
 
 
 @feature
-def lacks_kind(c: Candidates) -> Values:
+def lacks_kind(c: CandidateUnits) -> Values:
     kind = c.query.kind
     return ~_has_kind(c, kind) if kind else np.zeros(len(c.units), bool)
 
 
 @feature
-def asks_figure(c: Candidates) -> Values:
-    return np.full(len(c.units), c.query.kind == "figure")
-
-
-@feature
-def row_for_figure(c: Candidates) -> Values:
+def row_for_figure(c: CandidateUnits) -> Values:
     """A table's row, where the question asks for a figure or names one, such as a year."""
     return c.layout.in_table[c.units] & (c.query.kind == "figure" or _numbers(c).any())
 
@@ -171,22 +165,22 @@ def row_for_figure(c: Candidates) -> Values:
 
 
 @feature
-def length(c: Candidates) -> Values:
+def length(c: CandidateUnits) -> Values:
     return np.asarray(np.log1p(c.words.lengths[c.units]))
 
 
 @feature
-def is_heading(c: Candidates) -> Values:
+def is_heading(c: CandidateUnits) -> Values:
     return np.isin(c.layout.kinds[c.units], ("heading", "caption", "header"))
 
 
 @feature
-def is_total(c: Candidates) -> Values:
+def is_total(c: CandidateUnits) -> Values:
     return np.array([text[:7].lower() == "| total" for text in c.texts])
 
 
 @feature
-def is_reference(c: Candidates) -> Values:
+def is_reference(c: CandidateUnits) -> Values:
     """It only points elsewhere: "See Note 5", or a line of a bibliography or an index."""
     titles = (c.layout.sections_over(unit) for unit in c.units[c.firsts])
     under = np.array([any(map(REFERENCE_TITLE.fullmatch, own)) for own in titles])
@@ -194,14 +188,14 @@ def is_reference(c: Candidates) -> Values:
 
 
 @feature
-def opens_section(c: Candidates) -> Values:
+def opens_section(c: CandidateUnits) -> Values:
     """1 for the first unit under a title, 1/2 for the second, and so on."""
     sections = c.layout.section_of
     return np.asarray(1 / np.maximum(c.units - np.searchsorted(sections, sections[c.units]), 1))
 
 
 @feature
-def earliness(c: Candidates) -> Values:
+def earliness(c: CandidateUnits) -> Values:
     """A document tends to give its main facts first."""
     owners = c.layout.document_of
     first, stop = (np.searchsorted(owners, owners[c.units], side) for side in ("left", "right"))
@@ -212,22 +206,22 @@ def earliness(c: Candidates) -> Values:
 
 
 @feature
-def unit_cosine(c: Candidates) -> Values:
+def unit_cosine(c: CandidateUnits) -> Values:
     return c.similarity.unit
 
 
 @feature
-def match_in_unit(c: Candidates) -> Values:
+def match_in_unit(c: CandidateUnits) -> Values:
     return c.asked.token_shares @ c.similarity.in_unit
 
 
 @feature
-def match_in_passage(c: Candidates) -> Values:
+def match_in_passage(c: CandidateUnits) -> Values:
     return c.asked.token_shares @ c.match
 
 
 @feature
-def match_of_missing(c: Candidates) -> Values:
+def match_of_missing(c: CandidateUnits) -> Values:
     """Only of the keywords that the unit and its titles lack, and may have in other words.
 
     That leaves out names and numbers, since one that is merely similar is another thing.
@@ -238,14 +232,14 @@ def match_of_missing(c: Candidates) -> Values:
 
 
 @feature
-def weakest_match(c: Candidates) -> Values:
+def weakest_match(c: CandidateUnits) -> Values:
     """That of the keyword for which the unit and its titles have least to show."""
     best = np.maximum(c.similarity.in_unit, c.similarity.in_titles)
     return np.asarray(best[c.asked.token_shares > 0].min(axis=0, initial=1))
 
 
 @feature
-def match_of_asking(c: Candidates) -> Values:
+def match_of_asking(c: CandidateUnits) -> Values:
     """Words such as "who" and "how many" come to lie near the kind of answer that they ask for."""
     asking = c.asked.token_shares == 0
     asking[:1] = True
@@ -253,16 +247,29 @@ def match_of_asking(c: Candidates) -> Values:
 
 
 @feature
-def match_of_opening(c: Candidates) -> Values:
+def match_of_opening(c: CandidateUnits) -> Values:
     return np.asarray(c.similarity.in_unit[:1].sum(axis=0))
 
 
+# The same for every unit, and so of use only to the confidence.
+
+
 @feature
-def question_weight(c: Candidates) -> Values:
+def words_nowhere(c: CandidateUnits) -> Values:
+    return np.full(len(c.units), c.asked.shares @ c.asked.nowhere)
+
+
+@feature
+def asks_figure(c: CandidateUnits) -> Values:
+    return np.full(len(c.units), c.query.kind == "figure")
+
+
+@feature
+def question_weight(c: CandidateUnits) -> Values:
     """A match says more if the question has many and rare words."""
     return np.full(len(c.units), np.log1p(c.asked.weight))
 
 
 @feature
-def text_size(c: Candidates) -> Values:
+def text_size(c: CandidateUnits) -> Values:
     return np.full(len(c.units), np.log(c.index.size))

@@ -26,7 +26,7 @@ Place = tuple[int, int, int]  # a document's position, and a span of its charact
 WORDS = 90  # in a passage
 _UNDER_HEADING = 12  # the most sentences that a heading names, unless it opens a section
 _TITLE_LINE = re.compile(r"[^\W_a-z][^\n|]{0,100}(?<![.,;:!…。！\"”'’])\s*\n\s*")
-_ABOVE_LONG_LINE = re.compile(r"\n\n[^\n|]{1,60}\n(?=[^\na-z|][^\n]{80})")
+_FIRST_LINES = re.compile(r"\n\n([^\n|]{1,100}\n)(?=([^\na-z|][^\n]{0,200}))")
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*\Z")
 _QUALIFIER = re.compile(r" \([^()]*\)\Z")
 _UNNAMED = re.compile(r"text \d+")
@@ -142,7 +142,9 @@ class Layout:
     def _add(self, document: Document, leaf_starts: list[int]) -> list[int]:
         """Take in a document's units. Returns the first unit of each of its leaves."""
         text, offset, sections = document.text, len(self.units), document.sections
-        title_ends = [line.end() - 2 for line in _ABOVE_LONG_LINE.finditer(f"\n\n{text}")]
+        # A paragraph's first line may be its title, if it is too short to have been wrapped.
+        lines = _FIRST_LINES.finditer(f"\n\n{text}")
+        title_ends = [two.end() - 2 for two in lines if 1.5 * len(two[1]) + 10 < len(two[2])]
         edges = {0, *(edge for section in sections for edge in (section.start, section.end))}
         headings = {section.start for section in sections if section.body > section.start}
         titles = {_letters(section.title) for section in sections} - {""}

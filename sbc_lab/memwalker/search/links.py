@@ -11,7 +11,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sbc_lab.memwalker.search.candidates import Asked, Candidates
+from sbc_lab.memwalker.search.candidates import Asked, CandidateUnits
 from sbc_lab.memwalker.search.terms import cased_words, is_content, term
 from sbc_lab.memwalker.search.words import Floats, idf
 
@@ -81,7 +81,7 @@ def _names(words: list[str]) -> Iterator[list[str]]:
 
 
 def link_features(
-    c: Candidates, chosen: Sequence[int], links: Sequence[Link], chances: Floats
+    c: CandidateUnits, chosen: Sequence[int], links: Sequence[Link], chances: Floats
 ) -> dict[str, Floats]:
     """For each candidate passage, what speaks for reading it after the chosen ones.
 
@@ -112,7 +112,7 @@ def link_features(
     }
 
 
-def _added(c: Candidates, chosen: Sequence[int], shares: Floats, match: NDArray[Any]) -> Floats:
+def _added(c: CandidateUnits, chosen: Sequence[int], shares: Floats, match: NDArray[Any]) -> Floats:
     """How much better each passage matches the parts of the question than the chosen ones do."""
     by_passage = match[:, c.firsts].astype(float)
     had = by_passage[:, np.isin(c.passages, chosen)].max(axis=1, keepdims=True)

@@ -98,9 +98,9 @@ class Passage:
             own = f"{before}{opens}{inside}{closes}{after}" if inside else before + after
             is_prose = following is None or unit.kind == following.kind == "sentence"
             is_table |= unit.kind in ("header", "row")
-            ends_line = "\n" in own[len(own.rstrip()) :]
-            own = own.strip() if unit.kind in ("header", "row") else " ".join(own.split())
-            pieces += [own, "\n" if ends_line and not is_prose else " "]
+            space = own[len(own.rstrip()) :]
+            pieces.append(own.strip() if is_table and "\t" in own else " ".join(own.split()))
+            pieces.append("\n" if "\n" in space and (is_table or not is_prose) else " " * bool(space))
         return "\n".join([*self.titles * is_table, "".join(pieces).strip()])
 
     def glimpse(self, most: int) -> str:

@@ -16,7 +16,7 @@ from itertools import accumulate, chain, islice
 
 import numpy as np
 
-from sbc_lab.memwalker.search.candidates import Asked, Candidates
+from sbc_lab.memwalker.search.candidates import Asked, CandidateUnits
 from sbc_lab.memwalker.search.extent import extent
 from sbc_lab.memwalker.search.features import measure
 from sbc_lab.memwalker.search.index import Index
@@ -32,6 +32,7 @@ Rerank = Callable[[str, Sequence[str]], Floats]
 LEADS = 30
 LINKED = 3  # the places after the first in which links count
 _LINKED_TO = 16  # the most passages that links add to the candidates
+_RULED_OUT = 30.0  # points
 _RERANKED = 20  # passages
 
 
@@ -66,18 +67,18 @@ class Ranking:
         return Ranking(self.index, query, encoder=encoder, rerank=self._rerank, leaves=self._leaves)
 
     @cached_property
-    def candidates(self) -> Candidates:
-        first = Candidates(self.asked, self.shortlist)
+    def candidates(self) -> CandidateUnits:
+        first = CandidateUnits(self.asked, self.shortlist)
         best = first.passages[np.argsort(-first.pooled(self.points_of(first)))[:LINKED]]
         links = [link for passage in best.tolist() for link in self.links_from(passage)]
         links.sort(key=lambda link: link.strength, reverse=True)
         targets = dict.fromkeys(t for link in links for t in link.targets[:2] if self._allowed[t])
         new = islice((target for target in targets if target not in self.shortlist), _LINKED_TO)
-        return Candidates(self.asked, [*self.shortlist, *new])
+        return CandidateUnits(self.asked, [*self.shortlist, *new])
 
-    def points_of(self, c: Candidates) -> Floats:
+    def points_of(self, c: CandidateUnits) -> Floats:
         model = f"rank_by_{self.method}"
-        return np.asarray(points(model, measure(c, WEIGHTS[model])))
+        return np.asarray(points(model, measure(c, WEIGHTS[model])) - _RULED_OUT * c.echoes)
 
     @cached_property
     def rerank_features(self) -> dict[str, Floats]:
@@ -137,7 +138,7 @@ class Ranking:
                 worth = np.where(own > 0, points(f"next_by_{self.method}", features), -np.inf)
             at = int(worth.argmax())
             best = int(c.units[np.where(c.owner == at, left, -1).argmax()])
-            units = extent(layout, best, self.chances, free, self.query.text)
+            units = extent(layout, best, self.chances, free, self.query)
             lead = layout.passage(units, range(best, best + 1))
             odds = self.chance(lead) / self.chances.max()
             lead = replace(lead, score=float(self.points.max() + np.log(odds)))

@@ -21,6 +21,9 @@ def run_walk(trail: Trail, search: str) -> Walk:
     try:
         if trail.rules.strategy == "guided":
             walk_by_leads(trail)
+        if not (trail.reader.wanders or trail.ranking.asked.bm25.any()):
+            trail.record(trail.tree.root, "rule", "back", "No passage has a word of the question.")
+            raise WalkEnded("not_found")
         walk_by_summaries(trail, trail.tree.root)
     except WalkEnded as end:
         outcome, finding = end.outcome, end.finding

@@ -127,7 +127,7 @@ def test_a_leaf_that_is_only_a_heading_is_not_offered():
 
 
 def test_leads_are_ranked_also_with_no_answer(log):
-    walk = lab.MemWalker().ask(log, "Which painter admired the sundial in 1850?")
+    walk = lab.MemWalker().ask(log, "Which painter drew the sundial for King Olaf in Rome?")
     assert walk.answer is None and walk.leads["text"][0] == ROOMS[3] and ROOMS[3] in repr(walk)
     assert " ".join(walk.leads) == "document section page start end text score via"
     assert lab.MemWalker(encoder=None).ask(log, "Who sings?").leads.empty

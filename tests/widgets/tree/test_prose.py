@@ -35,10 +35,8 @@ def test_verse_lists_and_unwrapped_paragraphs_keep_their_lines(text):
 
 
 def test_the_answers_words_are_marked_within_the_passage():
-    (block,) = prose.in_context(
-        passage("Fog. It was Ada\nbrook who rowed. Rain.", "It was Ada\nbrook who rowed."),
-        "Ada brook",
-    )
+    cited = passage("Fog. It was Ada\nbrook who rowed. Rain.", "It was Ada\nbrook who rowed.")
+    (block,) = prose.in_context(cited.with_mark(7, 16))
     assert block["runs"] == [
         ("Fog. ", "plain"),
         ("It was ", "marked"),
