@@ -1,6 +1,6 @@
 """The guided walk with a language model, beside retrieval; see docs/reading-results.md.
 
-    python -m benchmarks.reading DATA hotpotqa squad squad_more refusals --work FOLDER
+    python -m benchmarks.reading DATA hotpotqa hotpotqa_plain squad refusals --work FOLDER
 
 DATA holds the question files. A run can be stopped at any time, and goes on from the replies that
 it has kept in FOLDER. Each study's scores, without any text, go to --results.
@@ -9,13 +9,15 @@ it has kept in FOLDER. Each study's scores, without any text, go to --results.
 import argparse
 import random
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import sbc_lab as lab
 from benchmarks.measure import machine
+from benchmarks.question_sets import as_plain_text
 from sbc_lab.memwalker.questions.question_set import Question
 
-SAMPLE = 200
+SAMPLE = 100
 SCORES = """id method outcome correct f1 evidence_found all_evidence_found unanswerable confidence
     calls tokens_read"""
 SHOWN = """method questions accuracy low high f1 evidence_found all_evidence_found right_refusals
@@ -39,24 +41,19 @@ def study(
     print(result.differences.to_string(index=False, float_format="%.3f"), flush=True)
 
 
-def squad_samples(data: Path) -> tuple[list[Question], list[Question]]:
-    """Two seeded samples that share no question."""
-    questions = list(lab.read_questions(data / "squad-articles.jsonl"))
-    first = random.Random(0).sample(questions, SAMPLE)
-    taken = {question.id for question in first}
-    return first, random.Random(1).sample([q for q in questions if q.id not in taken], SAMPLE)
-
-
 def hotpotqa(args: argparse.Namespace) -> None:
     study(args, "hotpotqa", lab.read_questions(args.data / "hotpotqa.json"), MADE_TO_ANSWER)
 
 
+def hotpotqa_plain(args: argparse.Namespace) -> None:
+    questions = lab.read_questions(args.data / "hotpotqa.json")
+    plain = as_plain_text(questions[0].document)
+    study(args, "hotpotqa-plain", [replace(q, document=plain) for q in questions], MADE_TO_ANSWER)
+
+
 def squad(args: argparse.Namespace) -> None:
-    study(args, "squad", squad_samples(args.data)[0], MADE_TO_ANSWER)
-
-
-def squad_more(args: argparse.Namespace) -> None:
-    study(args, "squad-more", squad_samples(args.data)[1], MADE_TO_ANSWER)
+    questions = list(lab.read_questions(args.data / "squad-articles.jsonl"))
+    study(args, "squad", random.Random(0).sample(questions, SAMPLE), MADE_TO_ANSWER)
 
 
 def refusals(args: argparse.Namespace) -> None:
@@ -66,7 +63,7 @@ def refusals(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    studies = {f.__name__: f for f in (hotpotqa, squad, squad_more, refusals)}
+    studies = {f.__name__: f for f in (hotpotqa, hotpotqa_plain, squad, refusals)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

@@ -29,7 +29,7 @@ from sbc_lab.memwalker.search.ranking import LINKED, Ranking
 from sbc_lab.memwalker.search.weights import TABLE, WEIGHTS
 from sbc_lab.memwalker.walk.gathering import gather
 from sbc_lab.memwalker.walk.trail import Rules, Trail
-from tools.registers import registers
+from tools.made_up import registers, short_reports
 from tools.regression import Choice, fit_chance, fit_choices
 
 # For each set, the most questions taken, and how much each counts.
@@ -37,6 +37,7 @@ MIX = {
     "everyday": (1000, 1.0),
     "short texts": (300, 0.5),
     "registers": (200, 0.2),
+    "short reports": (120, 0.3),
     "squad": (500, 0.3),
     "fairytaleqa": (200, 0.3),
     "hotpotqa": (50, 0.3),
@@ -53,11 +54,8 @@ tree_of = cache(lab.MemWalker().build)
 def examples(data: Path, share: float = 1.0) -> Examples:
     found, chance = [], random.Random(0)
     for name, (most, weight) in MIX.items():
-        source = (
-            registers()
-            if name == "registers"
-            else load(data, name.replace("short texts", "everyday"))
-        )
+        made_up = {"registers": registers, "short reports": short_reports}.get(name)
+        source = made_up() if made_up else load(data, name.replace("short texts", "everyday"))
         cases = [case for case in source if case.fit]
         kept = chance.sample(range(len(cases)), round(min(most, len(cases)) * share))
         for case in map(cases.__getitem__, sorted(kept)):
@@ -152,7 +150,7 @@ def search(data: Path) -> None:
 
 def reranker(data: Path) -> None:
     search = {"encoder": default_encoder(), "rerank": load_reranker(RERANKER).score}
-    found = list(rankings([e for e in examples(data, 0.3) if not e[0].hops], **search))
+    found = list(rankings([e for e in examples(data, 0.12) if not e[0].hops], **search))
     choices = [
         Choice(ranking.rerank_features, right_passages(ranking.candidates, case.places), weight)
         for case, weight, ranking in progress(found, "Reranking")
@@ -167,7 +165,7 @@ def reranker(data: Path) -> None:
 
 
 def careful(data: Path) -> None:
-    reader, given = lab.ExtractiveReader(), [e for e in examples(data, 0.3) if not e[0].hops]
+    reader, given = lab.ExtractiveReader(), [e for e in examples(data, 0.12) if not e[0].hops]
     reader.spans = remembered(reader.spans)
     choices, trails = [], list(first_readings(given, reader))
     for case, weight, trail, read in progress(trails, "Reading"):

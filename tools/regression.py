@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 
 _PENALTY = 3.0  # on the squares of the weights of standardised features
+_RAW_PENALTY = 0.1  # and as they are, lest a feature that hardly varies get a huge weight
 
 
 class Choice(NamedTuple):
@@ -46,7 +47,7 @@ def fit_chance(
     right, importance = np.array([case[1:] for case in cases], float).T
     mean, scale = values.mean(axis=0), values.std(axis=0) + 1e-9
     values = np.column_stack([np.ones(len(values)), (values - mean) / scale])
-    penalty = _PENALTY * (np.arange(values.shape[1]) > 0)
+    penalty = np.append(0, _PENALTY + _RAW_PENALTY / scale**2)
 
     def loss(weights: np.ndarray) -> float:
         odds = values @ weights

@@ -171,9 +171,14 @@ class CandidateUnits:
 
     @property
     def echoes(self) -> Mask:
-        """The headings that have no word but the question's, and so cannot answer it."""
-        asked = self.in_unit.sum(axis=0) >= self.words.content_lengths[self.units]
-        return np.asarray(asked & self.layout.is_heading[self.units])
+        """The titles that only repeat the question, and so cannot answer it.
+
+        Such is a heading with no other word, and a table's header if a row has more of the question.
+        """
+        asked = self.in_unit.sum(axis=0)
+        heading = self.layout.is_heading[self.units] & (asked >= self.words.content_lengths[self.units])
+        header = (self.layout.kinds[self.units] == "header") & (asked < self.best_of_passage(asked))
+        return np.asarray(heading | header)
 
     @property
     def _carries_over(self) -> Mask:
@@ -185,8 +190,14 @@ class CandidateUnits:
 
     @cached_property
     def similarity(self) -> Similarity:
+        """A heading or header counts as a title even where it is part of the unit's own passage."""
         by_passage = self.asked.similarities(self.passages.tolist())
-        return Similarity(*(np.concatenate(parts, -1) for parts in zip(*by_passage, strict=True)))
+        found = Similarity(*(np.concatenate(parts, -1) for parts in zip(*by_passage, strict=True)))
+        for above in self._above.T:
+            at = np.searchsorted(self.units, above)
+            inside = (self.units[at] == above) & (self.owner[at] == self.owner)
+            np.maximum(found.in_titles, found.in_unit[:, at] * inside, out=found.in_titles)
+        return found
 
     @cached_property
     def match(self) -> Floats:

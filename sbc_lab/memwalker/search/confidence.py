@@ -12,7 +12,7 @@ from sbc_lab.memwalker.search.weights import WEIGHTS, chance, log_odds
 
 def confidence(ranking: Ranking, passage: Passage) -> float:
     """Unlike a ranking's chances, this allows that the text may not hold the answer at all."""
-    if not ranking.chance(passage):
+    if not (ranking.query.weights and ranking.chance(passage)):
         return 0.0
     if ranking.reranks:
         return chance("sure_with_reranker", reranked_features(ranking, passage))

@@ -61,6 +61,7 @@ def _whole_list(layout: Layout, best: int, free: Mask, query: Query) -> range | 
         return None
     while first == start and best - first < _LONGEST_TABLE and belongs(first - 1):
         first = start = first - 1
+    first += first < best and layout.kinds[first] == "header"  # it is among the titles
     stop, words, rows = first + 1, layout.sizes[first], int(layout.kinds[first] == "row")
     while belongs(stop) and words + layout.sizes[stop] <= _LONGEST_LIST:
         if (rows := rows + (layout.kinds[stop] == "row")) > _LONGEST_TABLE:

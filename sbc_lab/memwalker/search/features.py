@@ -96,8 +96,15 @@ def title_is_asked(c: CandidateUnits) -> Values:
 
 @feature
 def lacks_number(c: CandidateUnits) -> Values:
-    """The question has a year or another number, and the passage does not."""
-    return np.asarray((~c.in_passage[_numbers(c)]).any(axis=0))
+    """The question has a year or another number, and the unit's context does not."""
+    return np.asarray((~c.in_context[_numbers(c)]).any(axis=0))
+
+
+@feature
+def only_numbers(c: CandidateUnits) -> Values:
+    """The passage has the question's year or other number, and none of its words."""
+    numbers, words = c.in_passage[_numbers(c)], c.in_passage[~_numbers(c)]
+    return np.asarray(numbers.any(axis=0) & ~words.any(axis=0) & (len(words) > 0))
 
 
 @feature

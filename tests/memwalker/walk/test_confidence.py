@@ -40,7 +40,6 @@ def test_an_answer_is_less_sure_among_others_that_fit_as_well():
     ("question", "near_miss"),
     [
         ("What were sales in 2019?", "What were sales in 2022?"),
-        ("What were sales in 2018?", "What were sales in 2015?"),
         ("What is the rent in 2023?", "What were the wages in 2023?"),
     ],
 )

@@ -177,15 +177,15 @@ class Doubtful(lab.LexicalReader):
         return 0.9 - decision.doubt * 1.4
 
 
-TWO_ROOMS = "rusty cannon, copper kettle, tower"
+TWO_ROOMS = "tower, kitchen"
 
 
 @pytest.mark.parametrize(
     ("doubts", "actions", "answer"),
     [
-        ({"tower": 0.001, "kitchen": 0.0001}, ["answer"], "tower"),
-        ({"tower": 0.45, "kitchen": 0.001}, ["hold", "answer"], "kitchen"),
-        ({"tower": 0.45}, ["hold", "back", "answer"], "tower"),
+        ({"kitchen": 0.001, "tower": 0.0001}, ["answer"], "kitchen"),
+        ({"kitchen": 0.45, "tower": 0.001}, ["hold", "answer"], "tower"),
+        ({"kitchen": 0.45}, ["hold", "back", "answer"], "kitchen"),
     ],
 )
 def test_a_doubtful_answer_is_held_while_a_close_leaf_is_checked(tree, doubts, actions, answer):
@@ -197,10 +197,10 @@ def test_a_doubtful_answer_is_held_while_a_close_leaf_is_checked(tree, doubts, a
 
 @pytest.mark.parametrize("budget", range(3, 9))
 def test_a_held_answer_is_given_within_any_budget(tree, budget):
-    result = lab.MemWalker(Doubtful(tower=0.45), max_steps=budget, encoder=None).ask(
+    result = lab.MemWalker(Doubtful(kitchen=0.45), max_steps=budget, encoder=None).ask(
         tree, TWO_ROOMS
     )
-    assert result.answer == "tower" and len(result.steps) <= budget
+    assert result.answer == "kitchen" and len(result.steps) <= budget
 
 
 def test_the_guess_is_the_least_doubtful_refusal(tree):

@@ -1,6 +1,7 @@
-"""Made-up registers, for fitting: many entries alike, of which a name or a code picks out one.
+"""Made-up texts for fitting, of two kinds that the real documents have too few of.
 
-The real documents have few of these, and meaning alone cannot tell one such entry from the next.
+In a register, meaning cannot tell one entry from the next, and a name or a code must. In a short
+report, a question's year may stand in one place and its subject in another.
 """
 
 import random
@@ -21,6 +22,34 @@ QUESTIONS = (
     *("Who has locker {code}?", "What is the deposit for {code}?", "whose is {code}"),
     *("Which branch does {name} go to?", "How much did {name} put down?", "{name}'s locker"),
 )
+ITEMS = "income, visitor count, payroll, output, debt, membership, energy use, grant funding"
+EVENTS = "The roof was repaired|Our founder retired|A new wing opens|The lease ends|A flood shut us"
+POSTS = "gardens, research, finance, security, catering, marketing"
+
+
+def short_reports(seed: int = 0) -> Iterator[Case]:
+    """Each answerable question comes with one that misses by a year or by a word."""
+    chance = random.Random(seed)
+    for _ in range(30):
+        *items, other_item = chance.sample(ITEMS.split(", "), 4)
+        *posts, other_post = chance.sample(POSTS.split(", "), 3)
+        year = chance.randrange(1990, 2020)
+        far = year + chance.choice([-9, -5, 4, 7])
+        rows = [f"| {item} | {chance.randrange(999)} | {chance.randrange(999)} |" for item in items]
+        heads = [f"{chance.choice(LAST.split())} is our head of {post}." for post in posts]
+        event = f"{chance.choice(EVENTS.split('|'))} in {far}."
+        elsewhere = chance.choice([event, f"Loans to repay:\n\n| Year | Sum |\n| {far} | 12 |"])
+        parts = ["\n".join([f"| | {year} | {year + 1} |", *rows]), " ".join(heads), elsewhere]
+        text = "\n\n".join(chance.sample(parts, 3))
+        asked = chance.choice(["What was the {} in {}?", "{} for {}?", "How high was {} in {}?"])
+        for question, answer in [
+            (asked.format(items[0], year), rows[0]),
+            (asked.format(*chance.choice([(items[0], far), (other_item, year)])), ""),
+            (f"Who is the head of {posts[0]}?", heads[0]),
+            (f"Who is the head of {other_post}?", ""),
+        ]:
+            places = ((text.find(answer), text.find(answer) + len(answer)),) if answer else ()
+            yield Case(lab.Document("report", text), question, places, fit=True)
 
 
 def registers(seed: int = 0) -> Iterator[Case]:
