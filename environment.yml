@@ -13,6 +13,7 @@ dependencies:
   - matplotlib-base>=3.9
   - nbval>=0.11
   - numpy>=2.2
+  - onnxruntime>=1.20
   - pandas>=2.2
   - platformdirs>=4
   - pyarrow>=16

@@ -1,6 +1,6 @@
 """How often a walk finds and shows the answer, and whether it is right about being sure.
 
-    python -m benchmarks.answers DATA [SET ...] [--words] [--reranker NAME] [--careful] [--model NAME]
+    python -m benchmarks.answers DATA [SET ...]
 
 DATA holds the folders `books`, `documents` and `questions`; see docs/reading-results.md. Only the
 questions that the weights were not fitted on are asked.

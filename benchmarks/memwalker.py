@@ -1,120 +1,71 @@
-"""MemWalker's speed: python -m benchmarks.memwalker [--model NAME]."""
+"""MemWalker's speed and memory: python -m benchmarks.memwalker PDF. It needs the `llm` extra.
+
+Each measurement has a new process, with the models already on the disk.
+"""
 
 import argparse
 import statistics
 import time
-import tracemalloc
-from collections.abc import Callable, Sequence
-from functools import partial
+from pathlib import Path
 
 import sbc_lab as lab
-from benchmarks.measure import machine, report, seconds
-from benchmarks.release import on_checkout, on_release
+from benchmarks.measure import in_new_process, machine, peak_memory, report, seconds
 
 QUESTIONS = [
     "Who dug the canal across the Isthmus of Panama?",
     "How many acres of public land were sold during the year?",
-    "What did the President say about the war on poverty?",
-    "When was the treaty with Spain for the cession of Florida ratified?",
-    "Which four freedoms should the world be founded upon?",
-    "What is the state of the Union?",
+    "What was said about helping the poor?",
+    "Why did prices go up?",
+    "How many people work there?",
+    "What happened to the banks that failed?",
     "Why should the government of the United States reduce the duties on imported goods?",
+    "Who is in charge?",
 ]
 
 
-def time_lexical() -> dict[str, float]:
-    """Seconds for a lexical build of all the addresses, and for the questions on its tree."""
-    addresses, walker = lab.datasets.state_of_the_union(), lab.MemWalker()
-    walker.ask(walker.build(addresses[0]), QUESTIONS[0])  # so that every import is done
-    start = time.perf_counter()
-    tree = walker.build(addresses)
-    build = time.perf_counter() - start
-    times = [seconds(partial(walker.ask, tree, question)) for question in QUESTIONS]
-    return {
-        "build": build,
-        "median": statistics.median(times),
-        "slowest": max(times),
-        "words": int(tree.frame["tokens"].iloc[-1]),
-    }
+def walks(pdf: Path | None) -> dict[str, float]:
+    """From a PDF's path, or else from all the addresses, to the first answer; then the rest."""
+    source = pdf or lab.datasets.state_of_the_union()
+    start, walker = time.perf_counter(), lab.MemWalker()
+    tree = walker.build(source)
+    built = time.perf_counter()
+    walker.ask(tree, QUESTIONS[0])
+    found = {"build, s": built - start, "to the first answer, s": time.perf_counter() - start}
+    later = [seconds(lambda q=q: walker.ask(tree, q), repeat=1) for q in QUESTIONS[1:]]
+    found |= {"a later question, median, s": statistics.median(later), "slowest, s": max(later)}
+    return found | {"peak memory, GB": peak_memory()}
 
 
-def beside_the_release() -> None:
-    """The two take turns, and each figure is the better of two runs."""
-    runs = [(on_release(time_lexical), on_checkout(time_lexical)) for _ in range(2)]
-    before, now = (
-        {key: min(run[key] for run in side) for key in side[0]} for side in zip(*runs, strict=True)
-    )
-    assert now["words"] == before["words"]
-    report(f"build the addresses' {now['words']:,} words, s", now["build"])
-    report("  in release 0.1.0, s", before["build"])
-    report("  times as fast", before["build"] / now["build"])
-    report("a question, median, ms", 1000 * now["median"])
-    report("  times the release's", now["median"] / before["median"])
-    report("the slowest question, ms", 1000 * now["slowest"])
-    report("  times the release's", now["slowest"] / before["slowest"])
+def encode_everything(pdf: Path) -> float:
+    """Only the encoding is timed: not the reading of the PDF, nor the loading of the library."""
+    from sentence_transformers import SentenceTransformer
+
+    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    layout = lab.MemWalker().build(pdf).index.layout
+    passages = ["".join(layout.texts[units.start : units.stop]) for units in layout.passages]
+    return seconds(lambda: model.encode(passages), repeat=1)
 
 
-def growth(addresses: Sequence[lab.Document]) -> None:
+def growth() -> float:
     walker = lab.MemWalker()
-    whole = "\n\n".join(document.text for document in addresses)
+    whole = "\n\n".join(document.text for document in lab.datasets.state_of_the_union())
     tenth = seconds(lambda: walker.build(whole[: len(whole) // 10]), repeat=2)
-    build = seconds(lambda: walker.build(whole), repeat=2)
-    report("as one text, ten times as much costs, times", build / tenth)
-
-
-def memory(addresses: Sequence[lab.Document]) -> None:
-    tracemalloc.start()
-    tree = lab.MemWalker().build(addresses)
-    kept, peak = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    report(
-        f"memory of the tree of {len(tree.documents)} addresses, beside its text, MB", kept / 1e6
-    )
-    report("at the peak of the build, MB", peak / 1e6)
-
-
-def own_share(name: str, address: lab.Document) -> None:
-    """The time of a build and its questions that is not spent in the network or its decoding."""
-    model = lab.LocalModel(name)
-    model.complete("Warm up.", max_tokens=2)
-    inside = 0.0
-
-    def timed(call: Callable[..., object]) -> Callable[..., object]:
-        def run(*args: object, **options: object) -> object:
-            nonlocal inside
-            start = time.perf_counter()
-            result = call(*args, **options)
-            inside += time.perf_counter() - start
-            return result
-
-        return run
-
-    for part in ("_inputs", "_log_probs", "_generate"):
-        setattr(model, part, timed(getattr(model, part)))
-    walker = lab.MemWalker(lab.LLMReader(model, cache=False), summarizer=lab.LexicalReader())
-    start = time.perf_counter()
-    tree = walker.build(address)
-    walker.ask(tree, "What is the second freedom?")
-    report(f"{name}: build and first answer, s", time.perf_counter() - start)
-    for question in ("Who cannot wait?", "What must replace peacetime production?"):
-        walker.ask(tree, question)
-    walker = lab.MemWalker(walker.reader, strategy="paper", max_steps=4)
-    walker.ask(walker.build(address.text[:4000]), "What is threatened from without?")
-    share = 100 * (1 - inside / (time.perf_counter() - start))
-    report("our own code in guided and paper builds and walks, % of the time", share)
+    return seconds(lambda: walker.build(whole), repeat=1) / tenth
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--model", help="also measure with this local model")
-    name = parser.parse_args().model
+    parser.add_argument("pdf", type=Path)
+    pdf = parser.parse_args().pdf
     print(machine())
-    addresses = lab.datasets.state_of_the_union()
-    beside_the_release()
-    growth(addresses)
-    memory(addresses)
-    if name:
-        own_share(name, next(d for d in addresses if d.name.startswith("1941")))
+    ours = in_new_process(walks, pdf)
+    for name, found in ((pdf.name, ours), ("all the addresses", in_new_process(walks, None))):
+        for label, value in found.items():
+            report(f"{name}: {label}", value)
+    peer = in_new_process(encode_everything, pdf)
+    report("sentence-transformers encodes every passage of the PDF, s", peer)
+    report("  times our first answer", peer / ours["to the first answer, s"])
+    report("a build of ten times the text costs, times", growth())
 
 
 if __name__ == "__main__":

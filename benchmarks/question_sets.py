@@ -1,4 +1,4 @@
-"""The questions on which walks are fitted and measured, each set in a part to fit and one to report.
+"""The questions on which walks are fitted and measured. Each set has a part for either.
 
 `everyday.jsonl` holds model-written, model-labelled questions on documents that are not part of the
 project. So that it quotes none of them, each place that answers a question is a *fingerprint*: the

@@ -65,7 +65,7 @@ def examples(data: Path, share: float = 1.0) -> Examples:
 
 
 def shortened(case: Case, chance: random.Random) -> Case:
-    """The question on a few paragraphs of its text: mostly those at an answer, or else its best lead's."""
+    """The question on a few paragraphs of its text, mostly those at its answer or best lead."""
     text, index = case.document.text, tree_of(case.document).index
     leads = [lead.span for lead in Ranking(index, index.query(case.question)).leads[:1]]
     spans = (case.places or leads) if chance.random() < 0.8 else ()
@@ -119,7 +119,7 @@ def fit_ranking(given: Examples, method: str, **search: object) -> None:
 
 
 def fit_links(given: Examples, method: str, **search: object) -> None:
-    """Each lead after the first should bring what the earlier ones have not: a hop, or the answer."""
+    """Each lead after the first should bring what the earlier ones lack: a hop, or the answer."""
     model, choices = f"next_by_{method}", []
     for case, weight, ranking in rankings([e for e in given if e[0].places], **search):
         spans: list[tuple[int, int]] = []

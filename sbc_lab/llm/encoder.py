@@ -69,7 +69,7 @@ class Encoder:
         return True
 
     def encode(self, texts: Sequence[str], *, query: bool = False) -> list[Encoded]:
-        """Tokens' vectors less what all texts share, so that cosines are on one scale for any model."""
+        """Tokens' vectors are less what all texts share, so that any model's cosines are alike."""
         prompt = (self._query if query else self._passage) or ""
         return [
             Encoded(unit_length(vector), unit_length(tokens - self._shared), starts)

@@ -40,7 +40,7 @@ class SpanFinder:
             return len(self._tokenizer.tokenize(hub.encodable(question))) <= _WINDOW // 2
 
     def find(self, question: str, texts: Sequence[str], skip: Sequence[int]) -> list[FoundSpan]:
-        """The best span of each text, after its first `skip` characters. A long one is read in parts."""
+        """The best span of each text, counted from after its first `skip` characters."""
         torch, found = import_extra("torch", "llm"), []
         for text, first in zip(texts, skip, strict=True):
             with _RUNNING, hub.quiet(), torch.no_grad():

@@ -28,7 +28,8 @@ def check_reader(reader: object, name: str) -> Reader:
     if not isinstance(reader, Reader):
         advice = "; wrap a model as lab.LLMReader(model)" if hasattr(reader, "complete") else ""
         raise InputError(
-            f"{name} must be a LexicalReader, ExtractiveReader or LLMReader, not {brief(reader)}{advice}"
+            f"{name} must be a LexicalReader, an ExtractiveReader or an LLMReader, "
+            f"not {brief(reader)}{advice}"
         )
     return reader
 

@@ -36,8 +36,9 @@ def read_documents(
     or Parquet, and that column gives a document for each row.
 
     The encoding is detected, unless `encoding` names it. A file that is named twice is read once.
-    Project Gutenberg's header and licence are dropped unless `boilerplate` is true. In a folder or
-    glob, hidden files are passed over, and one warning lists the other files that were not read.
+    Project Gutenberg's header and licence, and a web page's menus, footer and cookie notice, are
+    dropped unless `boilerplate` is true. Scanned pages are read if the `ocr` extra is installed. In
+    a folder or glob, hidden files are passed over, and one warning lists the others not read.
     """
     check_encoding(encoding)
     if column is not None:

@@ -125,9 +125,9 @@ class _Run:
     def _task(
         self, question: Question, method: Method, text: str, keys: list[tuple[str, str]]
     ) -> _Task:
-        """Under the keys of the newest format that has its answer, or else its tree, or else of today's.
+        """Under the keys of the newest format that has its answer or its tree, or else of today's.
 
-        An earlier format does not say which weights encoded its passages, so those meet no new question.
+        Earlier formats don't say which weights encoded their passages, so those are not used again.
         """
         trees = [digest([shape, text]) for shape, _ in keys]
         tasks = [
@@ -186,7 +186,7 @@ class _Run:
             self.made[keys[number]], self.costs[keys[number]] = made, cost
             record = tree_record(made.parts()) if isinstance(made, MemoryTree) else made.record()
             if isinstance(made, MemoryTree) and any(WITHHELD in n.summary for n in made.nodes):
-                continue  # a filter may let it pass next time, so neither it nor its answers are kept
+                continue  # the filter may relent, so neither the tree nor its answers are kept
             self.folder.put(keys[number], {"cost": cost, "made": record, "release": __version__})
 
     def _answer(self) -> None:

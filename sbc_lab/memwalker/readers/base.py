@@ -171,7 +171,7 @@ def merged(passages: Sequence[Passage]) -> list[Passage]:
 
 
 def joined(passages: Sequence[Passage]) -> str:
-    """One text in reading order, each passage under those of its titles that it does not open with."""
+    """One text in reading order. Each passage is under its titles, unless it opens with them."""
     return "\n\n".join(
         "\n".join([*(t for t in p.titles if not p.text.startswith(t.split(" > ")[-1])), p.text])
         for p in merged(passages)

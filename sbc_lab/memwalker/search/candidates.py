@@ -173,10 +173,12 @@ class CandidateUnits:
     def echoes(self) -> Mask:
         """The titles that only repeat the question, and so cannot answer it.
 
-        Such is a heading with no other word, and a table's header if a row has more of the question.
+        Those are a heading with no other word, and a header whose rows have more of the question.
         """
         asked = self.in_unit.sum(axis=0)
-        heading = self.layout.is_heading[self.units] & (asked >= self.words.content_lengths[self.units])
+        heading = self.layout.is_heading[self.units] & (
+            asked >= self.words.content_lengths[self.units]
+        )
         header = (self.layout.kinds[self.units] == "header") & (asked < self.best_of_passage(asked))
         return np.asarray(heading | header)
 

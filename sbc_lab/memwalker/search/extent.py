@@ -1,7 +1,5 @@
 """How much text to show around the best unit, so that it can be read alone."""
 
-import numpy as np
-
 from sbc_lab.memwalker.search.english import ASKS_FOR_LIST
 from sbc_lab.memwalker.search.layout import WORDS, Layout
 from sbc_lab.memwalker.search.query import Query

@@ -85,7 +85,11 @@ class Layout:
 
     def lines_over(self, unit: int) -> list[str]:
         """The texts of the units above it, in reading order."""
-        return [re.sub(r"\s*\n\s*", " ", self.texts[at].strip()) for at in sorted(self.above[unit]) if at >= 0]
+        return [
+            re.sub(r"\s*\n\s*", " ", self.texts[at].strip())
+            for at in sorted(self.above[unit])
+            if at >= 0
+        ]
 
     def titles_of(self, passage: int) -> list[str]:
         """All that stands over a passage, the outermost first."""

@@ -100,7 +100,9 @@ class Passage:
             is_table |= unit.kind in ("header", "row")
             space = own[len(own.rstrip()) :]
             pieces.append(own.strip() if is_table and "\t" in own else " ".join(own.split()))
-            pieces.append("\n" if "\n" in space and (is_table or not is_prose) else " " * bool(space))
+            pieces.append(
+                "\n" if "\n" in space and (is_table or not is_prose) else " " * bool(space)
+            )
         return "\n".join([*self.titles * is_table, "".join(pieces).strip()])
 
     def glimpse(self, most: int) -> str:

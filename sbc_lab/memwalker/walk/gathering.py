@@ -14,7 +14,7 @@ _BEHIND = 5.0  # points behind the best, from which a lead is read only if it ad
 
 
 def gather(trail: Trail, leads: Sequence[Passage], most: int) -> list[Passage]:
-    """At most `most` of the leads, in order, then as much of the text beside them as there is room for."""
+    """At most `most` of the leads, in order, then as much of the text beside them as fits."""
     gathered, room = [_cut_to_fit(trail, leads[0])], min(trail.room, _LONGEST)
 
     def add(passage: Passage) -> None:
@@ -61,7 +61,7 @@ def _cut_to_fit(trail: Trail, lead: Passage) -> Passage:
 
 
 def leaf_parts(trail: Trail, leaf: int) -> list[Passage]:
-    """A leaf's text, cut so that each part fits beside the question, under its titles if they fit."""
+    """A leaf's text in parts that fit beside the question, with their titles if there is room."""
     layout, place, count = (
         trail.tree.index.layout,
         trail.tree.leaves[leaf],

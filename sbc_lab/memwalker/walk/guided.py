@@ -21,7 +21,7 @@ _LOOKED_FOR = 3  # leads taken for what a reader asks to look for
 
 
 def walk_by_leads(trail: Trail) -> NoReturn:
-    """Go down to the best lead, have it read with the next ones, and go on until there is an answer."""
+    """Go down to the best lead, have it read with the next ones, and go on until one answers."""
     node, unread = _descend(trail)
     rounds_left = _ROUNDS
     while unread:
@@ -85,7 +85,7 @@ def _is_settled(trail: Trail, finding: Finding, unread: Sequence[Passage]) -> bo
 
 
 def _descend(trail: Trail) -> tuple[Node, list[Passage]]:
-    """Down to the best lead's leaf. Returns where it stopped, and the leads in the order to read."""
+    """Down to the best lead's leaf. Returns that node, and the leads in the order to read."""
     node, leads = trail.tree.root, trail.leads
     while leads and node.children:
         trail.check_budget()

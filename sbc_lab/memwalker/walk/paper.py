@@ -1,4 +1,4 @@
-"""The paper's walk: the reader chooses each branch by the summaries, and reads each leaf it reaches."""
+"""The paper's walk: the reader chooses each branch by the summaries, and reads each leaf."""
 
 from collections.abc import Sequence
 from functools import partial

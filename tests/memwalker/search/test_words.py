@@ -81,7 +81,9 @@ def test_a_code_picks_its_entry_among_hundreds_alike(line, search):
 
 def test_text_without_spaces_is_searched():
     tree = lab.MemWalker().build("猫は台所にいる。犬は庭で寝ている。", segment_tokens=10)
-    assert lab.MemWalker().ask(tree, "犬はどこで寝ている？").passages[0].marked == "犬は庭で寝ている。"
+    assert (
+        lab.MemWalker().ask(tree, "犬はどこで寝ている？").passages[0].marked == "犬は庭で寝ている。"
+    )
 
 
 @BOTH_SEARCHES

@@ -82,7 +82,10 @@ def test_a_word_that_tells_the_rivals_apart_ends_the_doubt():
 
 
 def test_rivals_are_in_the_json_and_in_a_stored_walk(tmp_path, capsys):
-    question, text = "How many sailors?", "\n\n".join(map(" ".join, zip(CREW, [" ".join(ROOMS * 2)] * 4, strict=True)))
+    question, text = (
+        "How many sailors?",
+        "\n\n".join(map(" ".join, zip(CREW, [" ".join(ROOMS * 2)] * 4, strict=True))),
+    )
     tree = lab.MemWalker().build(text, segment_tokens=8)
     tree.save(path := tmp_path / "tree.json")
     main(["ask", question, "--tree", str(path), "--json"])
