@@ -58,9 +58,10 @@ def registers(seed: int = 0) -> Iterator[Case]:
     names = [f"{first} {last}" for first in FIRST.split() for last in LAST.split()]
     for size in (8, 40, 200):
         for head, line in LAYOUTS:
-            codes = chance.sample(range(100, 1000), size + 4)
+            codes = chance.sample(range(100, 100 + size + 4), size + 4)
+            prefix = chance.choice(["", "L", "LK-", "box"])
             entries = [
-                {"name": name, "code": f"{chance.choice(['', 'L', 'LK-'])}{code}"}
+                {"name": name, "code": f"{prefix}{code}"}
                 | {"place": chance.choice(PLACES.split()), "sum": chance.randrange(10, 99)}
                 for name, code in zip(chance.sample(names, size + 4), codes, strict=True)
             ]

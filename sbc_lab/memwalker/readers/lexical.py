@@ -144,9 +144,10 @@ def best_part(query: Query, passage: Passage) -> Passage | None:
     )
     if best is None or best.mark is None:
         return None
-    titles = (*passage.titles[: 1 if best.titles else None], *best.titles)
+    outer = passage.titles[: 1 if best.titles else None]
+    titles = (*outer, *(title for title in best.titles if not " ".join(outer).endswith(title)))
     moved = passage.with_mark(*best.mark).part(passage.start + best.start, passage.start + best.end)
-    return replace(moved, titles=tuple(dict.fromkeys(titles)))
+    return replace(moved, titles=titles)
 
 
 def _with_second_hop(query: Query, passages: Sequence[Passage]) -> list[Passage]:

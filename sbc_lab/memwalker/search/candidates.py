@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbc_lab.llm.onnx_encoder import Encoded
+from sbc_lab.memwalker.search.english import ASKED_IN_ENGLISH
 from sbc_lab.memwalker.search.index import Index
 from sbc_lab.memwalker.search.meaning import Similarity, TextEncoder
 from sbc_lab.memwalker.search.query import Query
@@ -24,8 +25,8 @@ SHORTLIST = 60  # passages; encoding them takes about half a second
 class Asked:
     """A question, and what can be said quickly of every passage.
 
-    `meaning` is None if there is no encoder, or if it cannot read the part of the text in which
-    the question's words are, since it would then only mislead.
+    `meaning` is None if there is no encoder, or if the question and the passages that have its
+    words are in a language that the encoder does not know, since it would then only mislead.
     """
 
     def __init__(self, index: Index, query: Query, encoder: TextEncoder | None) -> None:
@@ -36,7 +37,8 @@ class Asked:
         self.bm25 = index.bm25(query.weights)
         best = (index.layout.passages[p] for p in np.argsort(-self.bm25, kind="stable")[:_SAMPLE])
         sample = " ".join(index.layout.texts[unit] for units in best for unit in units)
-        self.meaning = index.meaning(encoder) if encoder and encoder.reads(sample) else None
+        suits = encoder and (ASKED_IN_ENGLISH.search(query.text) or encoder.reads(sample))
+        self.meaning = index.meaning(encoder) if encoder and suits else None
         self._compared: dict[int, Similarity] = {}
 
     @cached_property
@@ -152,11 +154,12 @@ class CandidateUnits:
 
     @cached_property
     def in_context(self) -> Mask:
-        """In the unit, its titles, or the two units before it, to which it may refer back."""
+        """In the unit, its titles, or the two sentences before it, to which it may refer back."""
         found, sections = self.in_unit | self.in_titles, self.layout.section_of
         for before in (np.maximum(self.units - 1, 0), np.maximum(self.units - 2, 0)):
             near = self._by_term(_among(before, hits) for hits in self._hits)
-            found |= near & (sections[before] == sections[self.units]) & self._carries_over
+            is_prose = (sections[before] == sections[self.units]) & ~self.layout.in_table[before]
+            found |= near & is_prose & self._carries_over
         return np.asarray(found)
 
     @cached_property

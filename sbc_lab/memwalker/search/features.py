@@ -4,8 +4,8 @@ A feature says nothing of its own importance. That is in `weights.toml`, which a
 features are used with an encoder and which without.
 """
 
-from collections.abc import Callable, Iterable
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Sequence
+from itertools import compress, pairwise
 from typing import Any
 
 import numpy as np
@@ -52,20 +52,21 @@ def words_in_titles(c: CandidateUnits) -> Values:
 
 
 @feature
-def only_full_match(c: CandidateUnits) -> Values:
-    """It has all that the text has of the question: 1 if no other unit does, 1/2 if one does."""
-    found = c.in_unit | c.in_titles
-    full = found[~c.asked.nowhere].all(axis=0) & c.in_unit.any(axis=0)
-    return np.asarray(full / max(full.sum(), 1))
+def rare_phrase(c: CandidateUnits) -> Values:
+    """A pair of the question's keywords that the unit has side by side."""
+    pairs = pairwise(terms(c.query.text))
+    return _rarest(c, (pair for pair in pairs if all(map(is_content, pair))))
 
 
 @feature
-def rare_phrase(c: CandidateUnits) -> Values:
-    """A pair of keywords or a number that the unit has: 1 if it stands only there, 1/2 if twice."""
-    stems = terms(c.query.text)
-    sought = [pair for pair in pairwise(stems) if all(map(is_content, pair))]
-    numbers = [(stem,) for stem in stems if any(map(str.isdigit, stem))]
-    hits = (c.words.texts_with(*phrase) for phrase in [*sought, *numbers])
+def rare_number(c: CandidateUnits) -> Values:
+    """A number or code of the question, such as "L204", that the unit has."""
+    return _rarest(c, ([stem] for stem in compress(c.asked.stems, _numbers(c))))
+
+
+def _rarest(c: CandidateUnits, phrases: Iterable[Sequence[str]]) -> Values:
+    """1 if the unit has a phrase that stands nowhere else, 1/2 if it stands twice, and so on."""
+    hits = (np.unique(c.words.texts_with(*phrase)) for phrase in phrases)
     return np.asarray(np.max([0 * c.units, *(c.has(at) / max(len(at), 1) for at in hits)], axis=0))
 
 
@@ -103,7 +104,8 @@ def lacks_number(c: CandidateUnits) -> Values:
 @feature
 def only_numbers(c: CandidateUnits) -> Values:
     """The passage has the question's year or other number, and none of its words."""
-    numbers, words = c.in_passage[_numbers(c)], c.in_passage[~_numbers(c)]
+    is_number = np.array([stem.isdigit() for stem in c.asked.stems], bool)
+    numbers, words = c.in_passage[is_number], c.in_passage[~is_number]
     return np.asarray(numbers.any(axis=0) & ~words.any(axis=0) & (len(words) > 0))
 
 

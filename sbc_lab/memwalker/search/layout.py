@@ -84,12 +84,13 @@ class Layout:
         return self._titles[section]
 
     def lines_over(self, unit: int) -> list[str]:
-        """The texts of the units above it, in reading order."""
-        return [
-            re.sub(r"\s*\n\s*", " ", self.texts[at].strip())
+        """The texts of the units above it, in reading order. A header is without its rule."""
+        texts = (
+            (self.texts[at].strip(), self.in_table[at])
             for at in sorted(self.above[unit])
             if at >= 0
-        ]
+        )
+        return [text.split("\n")[0] if is_row else " ".join(text.split()) for text, is_row in texts]
 
     def titles_of(self, passage: int) -> list[str]:
         """All that stands over a passage, the outermost first."""
@@ -151,12 +152,12 @@ class Layout:
         title_ends = [two.end() - 2 for two in lines if 1.5 * len(two[1]) + 10 < len(two[2])]
         edges = {0, *(edge for section in sections for edge in (section.start, section.end))}
         headings = {section.start for section in sections if section.body > section.start}
-        titles = {_letters(section.title) for section in sections} - {""}
+        titles = {_as_titles(section.title)[0] for section in sections} - {""}
         for unit in _cut(text, units(text, sections=sections), [*leaf_starts, *title_ends]):
             own = text[unit.start : unit.end]
             if unit.kind in ("sentence", "heading") and unit.start not in headings:
                 unit = unit._replace(kind="heading" if _is_title(text, unit) else "sentence")
-            in_contents = unit.kind in ("heading", "item") and _letters(own) in titles
+            in_contents = unit.kind == "heading" and not titles.isdisjoint(_as_titles(own))
             self.units.append(unit)
             self.texts.append(own)
             self.sizes.append(count_words(own))
@@ -226,9 +227,10 @@ def _is_title(text: str, unit: Unit) -> bool:
     return "?" in own or (len(found) <= 12 and AUXILIARIES.isdisjoint(found))
 
 
-def _letters(line: str) -> str:
-    """What a title and its entry in a table of contents have in common."""
-    return "".join(filter(str.isalpha, line)).lower()
+def _as_titles(line: str) -> tuple[str, str]:
+    """A line's words, and the same without a page number, as a table of contents would add."""
+    words = re.findall(r"\w+", line.lower())
+    return " ".join(words), " ".join(words[: -1 if words and words[-1].isdigit() else None])
 
 
 def _cut(text: str, found: list[Unit], cuts: Sequence[int]) -> Iterator[Unit]:

@@ -27,6 +27,7 @@ class Link(NamedTuple):
 
     kind: LinkKind
     via: str
+    source: int
     targets: list[int]
     rarity: float
 
@@ -51,11 +52,16 @@ def links_from(asked: Asked, passage: int) -> list[Link]:
                 holders = np.unique(layout.passage_of[index.words.texts_with(*stems)])
                 found.append(("name", " ".join(name).removesuffix("'s"), holders.tolist()))
     return [
-        Link(kind, via, others, idf(len(others), index.size) / idf(1, index.size))
+        Link(kind, via, passage, others, idf(len(others), index.size) / idf(1, index.size))
         for kind, via, targets in found
         if 0 < len(others := [t for t in targets if t not in (passage, -1)]) <= _RARE
         and (kind == "name" or passage not in targets)
     ]
+
+
+def strongest_link(links: Sequence[Link], target: int) -> Link | None:
+    reaching = (link for link in links if target in link.targets)
+    return max(reaching, key=lambda link: link.strength, default=None)
 
 
 def titles_in(asked: Asked, words: list[str]) -> Iterator[list[int]]:

@@ -98,9 +98,15 @@ class Meaning:
         return unit_length(unit_length(vectors) - unit_length(vectors).mean(axis=0))
 
     def _summed(self, index: WordIndex, runs: Sequence[tuple[int, int]]) -> Vectors:
-        """For each run of an index's texts, the sum of its words' vectors, weighted by rarity."""
-        rarity = np.log1p(len(index.terms) / index.counts) * index.is_content
-        weighted = self.encoder.words([index.spelling[stem] for stem in index.stems])
-        weighted *= rarity[:, None]
-        spans = index.first_word[np.array(runs)].tolist()
-        return unit_length(np.array([weighted[index.terms[a:b]].sum(axis=0) for a, b in spans]))
+        """For each run of an index's texts, the sum of its words' vectors, weighted by rarity.
+
+        Numbers, codes and function words mean nothing alone, and are left out.
+        """
+        is_code = np.array([any(map(str.isdigit, stem)) for stem in index.stems], bool)
+        kept = np.flatnonzero(index.is_content & ~is_code)
+        weighted = self.encoder.words([index.spelling[index.stems[term]] for term in kept])
+        weighted *= np.log1p(len(index.terms) / index.counts[kept])[:, None]
+        places = np.flatnonzero(np.isin(index.terms, kept))
+        rows = np.searchsorted(kept, index.terms[places])
+        spans = np.searchsorted(places, index.first_word[np.array(runs)]).tolist()
+        return unit_length(np.array([weighted[rows[a:b]].sum(axis=0) for a, b in spans]))

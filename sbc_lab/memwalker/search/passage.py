@@ -86,7 +86,10 @@ class Passage:
         return replace(self, mark=(self.start + start, self.start + end))
 
     def readable(self, marks: tuple[str, str] = ("", "")) -> str:
-        """Its text unwrapped, with its mark between `marks`. Rows come under their titles."""
+        """Its text unwrapped, with its mark between `marks`.
+
+        Rows come under their titles, and a reply under the question that is its heading.
+        """
         first, last = self.mark or (self.start, self.start)
         text, is_table, pieces = self.text, bool(self.header), []
         found = units(text)
@@ -103,7 +106,8 @@ class Passage:
             pieces.append(
                 "\n" if "\n" in space and (is_table or not is_prose) else " " * bool(space)
             )
-        return "\n".join([*self.titles * is_table, "".join(pieces).strip()])
+        asked = [title.split(" > ")[-1] for title in self.titles[-1:] if title.endswith("?")]
+        return "\n".join([*(self.titles if is_table else asked), "".join(pieces).strip()])
 
     def glimpse(self, most: int) -> str:
         """One line of at most `most` characters from its mark on, after its table's header."""

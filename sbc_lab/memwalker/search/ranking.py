@@ -12,7 +12,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
-from itertools import accumulate, chain, islice
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from sbc_lab.memwalker.search.candidates import Asked, CandidateUnits
 from sbc_lab.memwalker.search.extent import extent
 from sbc_lab.memwalker.search.features import measure
 from sbc_lab.memwalker.search.index import Index
-from sbc_lab.memwalker.search.links import Link, link_features, links_from
+from sbc_lab.memwalker.search.links import link_features, links_from, strongest_link
 from sbc_lab.memwalker.search.meaning import TextEncoder
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.query import Query
@@ -124,30 +124,33 @@ class Ranking:
 
     def choices(self) -> Iterator[tuple[Passage, dict[str, Floats]]]:
         """Each lead in turn, with the link features by which it was chosen, if it was."""
-        layout, free = self.index.layout, self._free.copy()
-        chosen: dict[int, Passage] = {}
+        free, chosen = self._free.copy(), dict[int, Passage]()
         while (self.chances * free).any():
             c = self.candidates
             left = self.chances[c.units] * free[c.units]
             worth = own = np.add.reduceat(left, c.firsts)
-            links: dict[int, list[Link]] = {}
             features: dict[str, Floats] = {}
             if 0 < len(chosen) <= LINKED:
-                links = {source: self.links_from(source) for source in chosen}
-                features = link_features(c, list(chosen), [*chain(*links.values())], own)
+                links = [link for source in chosen for link in self.links_from(source)]
+                features = link_features(c, list(chosen), links, own)
                 worth = np.where(own > 0, points(f"next_by_{self.method}", features), -np.inf)
             at = int(worth.argmax())
-            best = int(c.units[np.where(c.owner == at, left, -1).argmax()])
-            units = extent(layout, best, self.chances, free, self.query)
-            lead = layout.passage(units, range(best, best + 1))
-            odds = self.chance(lead) / self.chances.max()
-            lead = replace(lead, score=float(self.points.max() + np.log(odds)))
-            reaching = [(k, s) for s in links for k in links[s] if c.passages[at] in k.targets]
-            link, source = max(reaching, key=lambda pair: pair[0].strength, default=(None, 0))
+            passage = int(c.passages[at])
+            lead = self._take(int(c.units[np.where(c.owner == at, left, -1).argmax()]), free)
+            # It came by a link if it then adds to the question, or if a title moved it up.
+            link = strongest_link(links, passage) if features else None
             if link and (
                 features["words_added"][at] or (link.kind == "title" and at != own.argmax())
             ):
-                lead, self.sources[lead] = replace(lead, via=link.via), chosen[source]
-            free[units.start : units.stop] = False
-            chosen.setdefault(int(c.passages[at]), lead)
+                lead = replace(lead, via=link.via)
+                self.sources[lead] = chosen[link.source]
+            chosen.setdefault(passage, lead)
             yield lead, features
+
+    def _take(self, best: int, free: Mask) -> Passage:
+        """The lead around a unit. Its units are then no longer `free`."""
+        units = extent(self.index.layout, best, self.chances, free, self.query)
+        free[units.start : units.stop] = False
+        lead = self.index.layout.passage(units, range(best, best + 1))
+        odds = self.chance(lead) / self.chances.max()
+        return replace(lead, score=float(self.points.max() + np.log(odds)))

@@ -64,6 +64,13 @@ def test_another_language_is_searched_by_words_and_the_walk_says_so():
     assert all("does not know the text" in view for view in (repr(walk), walk._repr_html_()))
 
 
+def test_rare_words_do_not_make_an_english_question_foreign():
+    walk = ask(
+        ["Ibuprofen: 400 mg.", "Amoxicillin: 500 mg.", "Cetirizine: 10 mg."], "Which painkiller?"
+    )
+    assert walk.search == "meaning and words"
+
+
 def test_a_folder_serves_as_the_encoder(tmp_path, tree):
     shutil.copy(fetch(DEFAULT_ENCODER, "onnx/model_quantized.onnx"), tmp_path / "model.onnx")
     shutil.copy(fetch(DEFAULT_ENCODER, "tokenizer.json"), tmp_path)

@@ -101,6 +101,20 @@ def test_a_cross_reference_gives_way_to_the_text(pointer):
     assert ask([pointer, fact, *ROOMS], "Mooring fees?").answer == fact
 
 
+def test_items_that_are_named_like_sections_are_no_table_of_contents():
+    parts = {
+        "Plans": "We offer these plans:\n\n• Basic\n• Pro",
+        "Basic": "It is free.",
+        "Pro": "It is not.",
+    }
+    assert ask(sectioned(parts), "What are the plans?").answer.endswith("• Basic\n• Pro")
+
+
+def test_a_reply_comes_under_the_question_that_is_its_heading():
+    faq = sectioned({"Do you ship abroad?": "No.", "Do you take cards?": "Yes, all of them."})
+    assert ask(faq, "Can you ship to other countries?").answer == "Do you ship abroad?\nNo."
+
+
 def test_a_text_that_stands_twice_is_one_lead():
     walk = ask([ROOMS[4], ROOMS[4], ROOMS[0]], "Where is the mare?")
     assert list(walk.leads["text"]) == [ROOMS[4], ROOMS[0]] and not walk.weak
