@@ -123,8 +123,10 @@ class LexicalReader(Reader):
         if first.mark:
             return quoting(_with_second_hop(query, passages), _has(query, first))
         found = _held(query, joined([first]))
-        is_enough = query.share({*found, *_held(query, recalled)}) >= _CONVINCING
-        is_enough = bool(found) and (is_enough or (mode == "check" and len(found) > 1))
+        # One shared word is a coincidence, unless it carries half of the question.
+        is_enough = len(found) > 1 or query.share(found) >= _CONVINCING
+        if mode == "explore":
+            is_enough &= query.share({*found, *_held(query, recalled)}) >= _CONVINCING
         if (is_enough or mode == "force") and (best := best_part(query, first)):
             return quoting([best], _has(query, first))
         return Decision("back", reasoning=_has(query, first))

@@ -52,7 +52,7 @@ def count_rivals(ranking: Ranking, passages: Sequence[Passage]) -> int:
     """The other leads that are at least half as likely as the likeliest of some passages."""
     least = max(map(ranking.chance, passages)) / 2
     others = (lead for lead in ranking.leads if not any(map(lead.overlaps, passages)))
-    return sum(ranking.chance(lead) >= least for lead in others)
+    return sum(ranking.chance(lead) >= least > 0 for lead in others)
 
 
 def missing_words(ranking: Ranking, passages: Sequence[Passage]) -> tuple[str, ...]:
