@@ -164,28 +164,12 @@ def lacks_kind(c: CandidateUnits) -> Values:
     return ~_has_kind(c, kind) if kind else np.zeros(len(c.units), bool)
 
 
-@feature
-def row_for_figure(c: CandidateUnits) -> Values:
-    """A table's row, where the question asks for a figure or names one, such as a year."""
-    return c.layout.in_table[c.units] & (c.query.kind == "figure" or _numbers(c).any())
-
-
 # The unit's form and place.
 
 
 @feature
 def length(c: CandidateUnits) -> Values:
     return np.asarray(np.log1p(c.words.lengths[c.units]))
-
-
-@feature
-def is_heading(c: CandidateUnits) -> Values:
-    return np.isin(c.layout.kinds[c.units], ("heading", "caption", "header"))
-
-
-@feature
-def is_total(c: CandidateUnits) -> Values:
-    return np.array([text[:7].lower() == "| total" for text in c.texts])
 
 
 @feature
@@ -201,14 +185,6 @@ def opens_section(c: CandidateUnits) -> Values:
     """1 for the first unit under a title, 1/2 for the second, and so on."""
     sections = c.layout.section_of
     return np.asarray(1 / np.maximum(c.units - np.searchsorted(sections, sections[c.units]), 1))
-
-
-@feature
-def earliness(c: CandidateUnits) -> Values:
-    """A document tends to give its main facts first."""
-    owners = c.layout.document_of
-    first, stop = (np.searchsorted(owners, owners[c.units], side) for side in ("left", "right"))
-    return np.asarray(-np.log((c.units - first + 20) / (stop - first + 20)))
 
 
 # The question's meaning. A token's *match* is its best cosine with a token of the text.
