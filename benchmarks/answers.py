@@ -15,8 +15,13 @@ from itertools import pairwise
 from pathlib import Path
 from statistics import mean
 
+import numpy as np
+
 import sbc_lab as lab
 from benchmarks.question_sets import SETS, Case, Span, load
+from sbc_lab.memwalker.search.terms import content_terms
+from sbc_lab.memwalker.search.words import WordIndex
+from sbc_lab.text.document import page_at
 
 BANDS = (0, 0.35, 0.5, 0.7, 1.01)
 
@@ -28,21 +33,44 @@ def first_words(text: str, spans: Sequence[Span], left: int) -> Iterator[Span]:
         left -= len(ends)
 
 
+@cache
+def leaves_and_index(tree: lab.MemoryTree) -> tuple[list[Span], WordIndex]:
+    texts = [tree.leaf_text(leaf) for leaf in range(len(tree.leaves))]
+    return [(leaf.start, leaf.end) for leaf in tree.leaves], WordIndex(texts)
+
+
+def by_bm25(tree: lab.MemoryTree, question: str) -> list[Span]:
+    """The peer: the tree's leaves in BM25's order, with the walk's own terms."""
+    spans, index = leaves_and_index(tree)
+    scores = sum(map(index.bm25, set(content_terms(question))), np.zeros(len(spans)))
+    return [spans[leaf] for leaf in np.argsort(-scores, kind="stable")[:30]]
+
+
+def finding(name: str, case: Case, spans: Sequence[Span], pages: Sequence[int]) -> dict[str, bool]:
+    """Whether the first of some ranked spans hold the answer."""
+    if name == "reports":
+        right = {page_at(case.document, start) for start, _ in case.places}
+        first = list(dict.fromkeys(pages))
+        return {f"a right page in the first {n}": not right.isdisjoint(first[:n]) for n in (1, 5)}
+    if case.hops:
+        return {"every hop in the first 4": case.found_in(spans[:4])}
+    words = 300 if name in ("everyday", "portuguese", "own-words") else 320
+    found = case.found_in(list(first_words(case.document.text, spans, words)))
+    return {f"the answer in the first {words} words": found}
+
+
 def measures(name: str, case: Case, walk, quotes: bool) -> dict[str, bool]:
     """Those that apply to a question. If the reader `quotes`, its answer is a passage."""
     sure = walk.confidence >= 0.5
     if not case.places:
         return {"no answer: not found": walk.answer is None, "no answer: sure all the same": sure}
-    leads = list(zip(walk.leads["start"], walk.leads["end"], strict=True))
-    if name == "reports":
-        pages = list(dict.fromkeys(walk.leads["page"]))
-        right = {case.document.pages.index(start) + 1 for start, _ in case.places}
-        return {f"a right page in the first {n}": not right.isdisjoint(pages[:n]) for n in (1, 5)}
-    if case.hops:
-        return {"every hop in the first 4 leads": case.found_in(leads[:4])}
-    words = 300 if name in ("everyday", "portuguese", "own-words") else 320
-    found = case.found_in(list(first_words(case.document.text, leads, words)))
-    row = {f"the answer is in the first {words} words of leads": found}
+    leads, leaves = [lead.span for lead in walk.ranking], by_bm25(walk.tree, case.question)
+    ours = finding(name, case, leads, list(walk.leads["page"]))
+    peer = finding(name, case, leaves, [page_at(case.document, start) for start, _ in leaves])
+    row = {f"{key}, of leads": ours[key] for key in ours}
+    row |= {f"{key}, by BM25": peer[key] for key in peer}
+    if name == "reports" or case.hops:
+        return row
     row["the answer shown is right"] = is_right = case.answered_by(walk, quotes)
     return row | ({"right answers that are sure": sure} if is_right else {})
 

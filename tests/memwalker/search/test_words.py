@@ -82,7 +82,10 @@ def test_a_code_picks_its_entry_among_hundreds_alike(line, search):
 @BOTH_SEARCHES
 def test_a_code_finds_its_line_of_commas(search):
     text = "name,city,age\n" + "".join(f"Person{n},Town{n},{n % 70}\n" for n in range(200))
-    assert "Person150,Town150,10" in ask(text, "What is the age of Person150?", **search).leads["text"][0]
+    assert (
+        "Person150,Town150,10"
+        in ask(text, "What is the age of Person150?", **search).leads["text"][0]
+    )
 
 
 def test_text_without_spaces_is_searched():
