@@ -179,9 +179,9 @@ class CandidateUnits:
         Those are a heading with no other word, and a header whose rows have more of the question.
         """
         asked = self.in_unit.sum(axis=0)
-        heading = self.layout.is_heading[self.units] & (
-            asked >= self.words.content_lengths[self.units]
-        )
+        label = 2 * (self.layout.kinds[self.units] == "caption")  # words, as in "Table 1"
+        own = self.words.content_lengths[self.units] - label
+        heading = self.layout.is_heading[self.units] & (asked >= own)
         header = (self.layout.kinds[self.units] == "header") & (asked < self.best_of_passage(asked))
         return np.asarray(heading | header)
 
