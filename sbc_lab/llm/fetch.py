@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
@@ -31,9 +32,9 @@ def fetch(name: str, file: str) -> Path | None:
         with suppress(hub.errors.EntryNotFoundError):
             hub.get_hf_file_metadata(hub.hf_hub_url(name, file), timeout=_PATIENCE)
         return Path(hub.hf_hub_download(name, file, tqdm_class=Bar))
-    except hub.errors.RemoteEntryNotFoundError:
-        return None
     except Exception as error:  # the hub, its HTTP client and the disk share no narrower class
+        if getattr(getattr(error, "response", None), "status_code", None) == HTTPStatus.NOT_FOUND:
+            return None
         cause = (str(error).strip().splitlines() or [type(error).__name__])[0]
         raise InputError(f"{name}: {file} cannot be fetched: {cause}") from error
 
