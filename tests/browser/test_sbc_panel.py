@@ -65,7 +65,7 @@ def test_python_and_the_panel_follow_one_another(notebook):
 
 
 def test_nothing_in_the_picture_waits_for_the_kernel_and_its_answer_stands(notebook, tmp_path):
-    slow = "answer = panel._answer\npanel._answer = lambda request: (wait(), answer(request))"
+    slow = "publish = panel._publish\npanel._publish = lambda: (wait(), publish())"
     page = notebook("busy", [TEA, HELD.format(folder=str(tmp_path)) + slow])
     run_all(page)
     tea = Explorer(page)
