@@ -336,6 +336,20 @@ def test_a_web_page_is_its_content(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "part",
+    [
+        '<section id="consent"><p>Each child gets a cookie. Kept.</p></section>',
+        '<main><div class="cookie-warning">These cookies have nuts. Kept.</div></main>',
+        '<div class="cookie-recipe"><h2>Oat cookies</h2>Kept.<button>Print</button></div>',
+        '<main><ul class="menu"><li><a href="/s">Kept.</a><li><a href="/p">Pie</a></ul></main>',
+        '<div class="card">Plan<div class="footer">Kept.</div></div>',
+    ],
+)
+def test_content_that_is_named_like_furniture_stays(read, part):
+    assert "Kept." in read("a.html", f"<h1>The Quay</h1>{part}").text
+
+
+@pytest.mark.parametrize(
     ("source", "text"),
     [
         ("---\ntitle: 'Ann''s <boat>' # hers\nlayout: x\n---\nOut.", "Ann's <boat>\n\nOut."),
