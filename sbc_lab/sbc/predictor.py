@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sbc_lab.common.completion import internal
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.common.storage import StrPath, as_folder, as_path
 from sbc_lab.sbc.corpus.corpus import Corpus, Query
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from sbc_lab.text.sources import Texts
 
 
+@internal("quietly", "settings")
 class SBC:
     """Predicts the next word from the words that followed the query's last `k` in a corpus.
 
@@ -37,7 +39,8 @@ class SBC:
     rule), "cosine", "candidates", "vote", "kneser_ney", "blend", or a function from a `Match` to
     a score for each dictionary word. Each method's own `k` and `rule` default to these.
 
-    With None for `dictionary`, the rules that need no vectors choose among the corpus's words.
+    With None for `dictionary`, the rules that need no vectors choose among the corpus's words,
+    and the exact rule becomes "vote", which is what it does when each word has an axis to itself.
     `executor` counts the n-grams of a corpus of several shards side by side.
     """
 
@@ -57,6 +60,7 @@ class SBC:
         knowledge = checked_corpus(corpus).knowledge
         if dictionary is None:
             dictionary = Dictionary.without_vectors(outcomes(corpus))
+            rule = "vote" if rule == "inner" else rule
         if executor is not None:
             from sbc_lab.common.jobs import check_executor
 

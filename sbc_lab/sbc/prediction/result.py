@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sbc_lab.common.arrays import Floats, Ints, Numbers
+from sbc_lab.common.completion import internal
 from sbc_lab.common.display import block, escape
 from sbc_lab.sbc.dictionary.dictionary import Dictionary
 from sbc_lab.sbc.prediction.backoff import Rung, ladder, tried
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
+@internal("best", "contributions", "dictionary", "entry", "finite_scores", "first_occurrences")
+@internal("followers", "ladder", "rescored", "scored_by", "tied", "word_scores")
 class Prediction:
     """The next word for a query, or None if there is no prediction.
 

@@ -71,7 +71,7 @@ def test_an_evaluation_says_how_many_words_its_perplexity_leaves_out(sbc):
     [
         (lambda sbc: sbc.score("we drink", rule="vote"), "vote gives no probabilities"),
         (lambda sbc: sbc.score(" ... "), "has no words"),
-        (lambda sbc: lab.SBC(None, sbc.corpus), "inner needs word vectors"),
+        (lambda sbc: sbc.predict("we", rule="inner"), "inner needs word vectors"),
         (lambda sbc: sbc.predict("we", rule="cosine"), "cosine needs word vectors"),
         (lambda sbc: lab.plot.geometry(sbc.predict("we")), "needs word vectors"),
         (lambda sbc: sbc.dictionary.nearest("we"), "needs word vectors"),
@@ -83,7 +83,8 @@ def test_what_is_missing_is_named(sbc, call, cause):
 
 
 def test_a_prediction_without_vectors_has_its_tables():
-    p = lab.SBC(None, lab.Corpus(TEXT), k=2, rule="vote").predict("they drink")
+    p = lab.SBC(None, lab.Corpus(TEXT), k=2).predict("they drink")
+    assert p.rule == "vote"
     assert p.candidates[["word", "count", "vector"]].to_numpy().tolist() == [["tea", 2, ()]]
     assert p.scores["word"][0] == "tea" and "commonest" in p._repr_html_()
 
