@@ -4,17 +4,25 @@ from bisect import bisect_right
 from collections.abc import Iterable, Mapping
 from dataclasses import InitVar, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.text.formats.plain import plain_sections
 from sbc_lab.text.sections import Section, check_sections, sections_at
 
 
+class Source(NamedTuple):
+    """The file that a document was read from. Only a paged file has a `digest` of its bytes."""
+
+    path: str  # absolute
+    digest: str = ""
+
+
 @dataclass(frozen=True, repr=False, init=False)
 class Document:
     """A text and its name. For a paged source, `pages` holds the offset where each page starts.
 
+    `page_labels` holds the number printed on each page, and `source` the file that was read.
     Unless `sections` are given, they are those that the text's own heading lines open. Two
     documents are equal if their names, texts and pages are. `dataclasses.replace` keeps the
     sections unless it changes the text.
@@ -23,6 +31,8 @@ class Document:
     name: str
     text: str
     pages: tuple[int, ...] = field(default=(), kw_only=True)
+    page_labels: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
+    source: Source | None = field(default=None, kw_only=True, compare=False)
     # `dataclasses.replace` reads this from the old document and passes it to the new one.
     _replaced: InitVar[object] = field(default=property(lambda self: self), kw_only=True)
 
@@ -33,12 +43,16 @@ class Document:
         *,
         pages: tuple[int, ...] = (),
         sections: Iterable[Section] | None = None,
+        page_labels: tuple[str, ...] = (),
+        source: Source | None = None,
         _replaced: object = None,
     ) -> None:
         for part, value in (("name", name), ("text", text)):
             if not isinstance(value, str):
                 raise InputError(f"a document's {part} must be a string, not {brief(value)}")
         vars(self).update(name=name, text=text, pages=pages)
+        if page_labels or source:  # most rows of a large table have neither
+            vars(self).update(page_labels=page_labels, source=source)
         if sections is None and isinstance(_replaced, Document) and _replaced.text == text:
             sections = _replaced.sections
         if sections is not None:
@@ -61,6 +75,12 @@ class Document:
 def page_at(document: Document, offset: int) -> int | None:
     """The page, from 1, that holds a character; None for a document without pages."""
     return max(1, bisect_right(document.pages, offset)) if document.pages else None
+
+
+def page_label_at(document: Document, offset: int) -> str | None:
+    """The number printed on the page that holds a character, if it is known."""
+    page = page_at(document, offset)
+    return "".join(document.page_labels[page - 1 : page]) or None if page else None
 
 
 def titles_at(document: Document, offset: int) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from sbc_lab.files.encoding import check_encoding, unix_lines
 from sbc_lab.files.paths import TABLES, TEXTS, document_names, expand
 from sbc_lab.files.rows import read_column
 from sbc_lab.files.unpack import check_size, whole
-from sbc_lab.text.document import Document
+from sbc_lab.text.document import Document, Source
 from sbc_lab.text.formats.choice import open_text, probe
 from sbc_lab.text.formats.extracted import Extracted
 from sbc_lab.text.sections import sections_under
@@ -52,14 +52,20 @@ def read_documents(
 
     done = list(_each_file(path, read, read))
     names = document_names([file for file, _ in done])
-    return [
-        Document(name, text)
-        if found is None
-        else Document(
-            name, text, pages=found.pages, sections=sections_under(found.headings, len(text))
-        )
-        for name, (_, (text, found)) in zip(names, done, strict=True)
-    ]
+    return [_document(name, file, *read) for name, (file, read) in zip(names, done, strict=True)]
+
+
+def _document(name: str, file: Path, text: str, found: Extracted | None) -> Document:
+    if found is None:
+        return Document(name, text, source=Source(os.path.abspath(file)))
+    return Document(
+        name,
+        text,
+        pages=found.pages,
+        sections=sections_under(found.headings, len(text)),
+        page_labels=found.page_labels,
+        source=Source(os.path.abspath(file), found.digest),
+    )
 
 
 def stream_rows(

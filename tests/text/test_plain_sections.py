@@ -268,4 +268,4 @@ def test_a_copy_keeps_its_sections_unless_its_text_changes():
     assert dataclasses.replace(document, name="b").sections == document.sections
     assert dataclasses.replace(document, sections=[]).sections == ()
     assert dataclasses.replace(document, text="CHAPTER I\n\nOut.").sections[0].title == "CHAPTER I"
-    assert dataclasses.asdict(document) == {"name": "a", "text": "Out and in.", "pages": ()}
+    assert dataclasses.asdict(document).items() >= {"name": "a", "text": "Out and in."}.items()

@@ -69,7 +69,8 @@ def book_proper(found: Extracted) -> Extracted:
         for heading in found.headings
         if moved(heading.start) < moved(max(heading.end, heading.start + 1))
     ]
-    return Extracted("".join(pieces), headings, tuple(map(moved, found.pages)))
+    pages = tuple(map(moved, found.pages))
+    return found._replace(text="".join(pieces), headings=headings, pages=pages)
 
 
 def _after_licence(text: str) -> str:

@@ -4,7 +4,7 @@ A PDF holds only characters and where they are drawn. `pages` gets those from PD
 lines of them and `fields` adds what was filled in; `ocr` gets the lines of a scan. `margins` and
 `line_numbers` drop what is not the text, `initials` and `order` put the rest in order, `tables`
 and `blocks` find the tables and paragraphs, `hyphens` mends broken words, and `headings` reads the
-bookmarks or the type.
+bookmarks or the type. `page_labels` reads the printed page numbers from the margins.
 """
 
 import gc
@@ -12,6 +12,8 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import accumulate, chain
+
+import xxhash
 
 from sbc_lab.common.errors import InputError, warn
 from sbc_lab.text.formats.extracted import Extracted
@@ -22,7 +24,8 @@ from sbc_lab.text.formats.pdf.initials import with_initials_joined
 from sbc_lab.text.formats.pdf.lines import Line
 from sbc_lab.text.formats.pdf.margins import without_margins
 from sbc_lab.text.formats.pdf.order import headings_in_place, rows_as_lines
-from sbc_lab.text.formats.pdf.pages import has_text, read_pages
+from sbc_lab.text.formats.pdf.page_labels import page_labels
+from sbc_lab.text.formats.pdf.pages import declared_labels, has_text, read_pages
 
 _UNREADABLE = re.compile(r"[\x00-\x08\x0e-\x1f\ue000-\uf8ff\ufffd]")
 
@@ -58,7 +61,10 @@ def _read(data: bytes, name: str) -> Extracted:
     for line in chain.from_iterable(pages) if body.monospaced else ():
         line.is_code = False
     pages = [with_initials_joined(page, drawn) for page in pages]
-    pages = [headings_in_place(page) for page in without_margins(pages, body.size)]
+    bodies = without_margins(pages, body.size)
+    margins = [_text_of([_without(*pair)]) for pair in zip(pages, bodies, strict=True)]
+    labels = page_labels(margins, declared_labels(data, name))
+    pages = [headings_in_place(page) for page in bodies]
     mark_bookmarks(pages, bookmarks)
     hyphens = Hyphens(drawn)
     paged = [page_blocks(rows_as_lines(page, hyphens), body, hyphens) for page in pages]
@@ -70,7 +76,12 @@ def _read(data: bytes, name: str) -> Extracted:
     text = "".join(block.before + block.text for block in blocks)
     firsts = accumulate(map(len, paged[:-1]), initial=0)
     page_starts = tuple(starts[first] if first < len(blocks) else len(text) for first in firsts)
-    return Extracted(text, find_headings(text, blocks, starts, body), page_starts)
+    headings = find_headings(text, blocks, starts, body)
+    return Extracted(text, headings, page_starts, labels, file_digest(data))
+
+
+def file_digest(data: bytes) -> str:
+    return xxhash.xxh3_128_hexdigest(data)
 
 
 def check_pdf(data: bytes, name: str) -> None:
@@ -81,6 +92,11 @@ def check_pdf(data: bytes, name: str) -> None:
 
 def _text_of(pages: list[list[Line]]) -> str:
     return "\n".join([line.text for page in pages for line in page])
+
+
+def _without(lines: list[Line], others: list[Line]) -> list[Line]:
+    dropped = set(lines).difference(others)
+    return [line for line in lines if line in dropped]
 
 
 def _fill_scans(

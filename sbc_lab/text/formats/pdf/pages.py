@@ -33,7 +33,7 @@ class Bookmark(NamedTuple):
 def read_pages(data: bytes, name: str) -> tuple[list[list[Line]], list[Bookmark], list[int]]:
     """Each page's lines, the bookmarks, and the pages, from 0, that are only a picture."""
     pages, scanned, size = [], [], 0
-    with _opened(data, name) as pdf:
+    with opened(data, name) as pdf:
         _open_form(pdf, name)
         for number in range(len(pdf)):
             with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
@@ -48,16 +48,22 @@ def read_pages(data: bytes, name: str) -> tuple[list[list[Line]], list[Bookmark]
         return pages, list(_bookmarks(pdf)), scanned
 
 
+def declared_labels(data: bytes, name: str) -> list[str]:
+    """What the file itself calls each page, which is mostly nothing."""
+    with opened(data, name) as pdf:
+        return [pdfium_text(raw.FPDF_GetPageLabel, pdf, number) for number in range(len(pdf))]
+
+
 def page_picture(data: bytes, name: str, number: int, side: int) -> tuple[NDArray[np.uint8], float]:
     """A page as it looks, `side` pixels along its longer side, and the pixels to a point."""
-    with _opened(data, name) as pdf, closing(pdf[number]) as page:
+    with opened(data, name) as pdf, closing(pdf[number]) as page:
         scale = side / max(*page.get_size(), 1)
         with closing(page.render(scale, grayscale=True)) as bitmap:
             return bitmap.to_numpy().copy(), scale
 
 
 def has_text(data: bytes, name: str) -> bool:
-    with _opened(data, name) as pdf:
+    with opened(data, name) as pdf:
         for number in range(len(pdf)):
             with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
                 if text.get_text_range().strip():
@@ -66,7 +72,7 @@ def has_text(data: bytes, name: str) -> bool:
 
 
 @contextmanager
-def _opened(data: bytes, name: str) -> Iterator[pdfium.PdfDocument]:
+def opened(data: bytes, name: str) -> Iterator[pdfium.PdfDocument]:
     try:
         with _LOCK, closing(pdfium.PdfDocument(data)) as pdf:
             yield pdf
