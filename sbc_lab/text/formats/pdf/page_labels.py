@@ -12,7 +12,7 @@ def page_labels(margins: Sequence[str], declared: Sequence[str]) -> tuple[str, .
     """A label for each page, empty where none is known; or none at all if no page has one.
 
     `margins` has each page's running heads and feet. A number there is the page's own if a nearby
-    page counts on from it. Where most pages have none, the labels that the file `declared` are used.
+    page counts on from it. Where most pages have none, those that the file `declared` are used.
     """
     found = [_numbers(text, page) for page, text in enumerate(margins)]
     labels = []
