@@ -88,7 +88,7 @@ class Subwords:
 
     def join(self, words: Sequence[str]) -> str:
         try:
-            ids = [self._ids[word] for word in words]
+            ids = [self.ids[word] for word in words]
         except KeyError:  # a word of the user's own
             return "".join(words)
         text: str = self._model.decode(ids, skip_special_tokens=False)
@@ -97,7 +97,7 @@ class Subwords:
         return text
 
     @cached_property
-    def _ids(self) -> dict[str, int]:
+    def ids(self) -> dict[str, int]:
         """Each token's spelling: what decoding it adds to a text. No two are alike."""
         model = self._model
         tokens = sorted((number, token) for token, number in model.get_vocab().items())
@@ -112,7 +112,7 @@ class Subwords:
 
     @cached_property
     def _spellings(self) -> dict[int, str]:
-        return {number: spelling for spelling, number in self._ids.items()}
+        return {number: spelling for spelling, number in self.ids.items()}
 
 
 @lru_cache(maxsize=1)  # a worker is sent the same tokenizer with every job
