@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sbc_lab.sbc.corpus.corpus import Corpus
     from sbc_lab.sbc.dictionary.dictionary import Dictionary
     from sbc_lab.sbc.evaluation.comparison import compare_predictors
+    from sbc_lab.sbc.neural.predictor import NeuralPredictor
     from sbc_lab.sbc.predictor import SBC
     from sbc_lab.sbc.rules.match import Match
     from sbc_lab.text.document import Document
@@ -50,6 +51,7 @@ __all__ = [
     "Match",
     "MemWalker",
     "MemoryTree",
+    "NeuralPredictor",
     "ServerModel",
     "Tokenizer",
     "compare_predictors",
@@ -85,6 +87,7 @@ _HOMES = {
     "Corpus": "sbc.corpus.corpus",
     "Dictionary": "sbc.dictionary.dictionary",
     "Match": "sbc.rules.match",
+    "NeuralPredictor": "sbc.neural.predictor",
     "SBC": "sbc.predictor",
     "Document": "text.document",
     "read_documents": "text.read",

@@ -17,7 +17,7 @@ PACKAGE = Path(lab.__file__).parent
 FLOORS = {
     "": "common | files | llm text | vectors | sbc memwalker | plot | widgets datasets | cli",
     "sbc": "corpus geometry | dictionary | reference rules | prediction | evaluation saving"
-    " | predictor | contest",
+    " | predictor | contest neural",
     "memwalker": "search questions | readers | tree | walk | walker | experiments",
     "text": "formats tokenizer",
     "text.formats": "markup pdf",

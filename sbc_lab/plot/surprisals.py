@@ -28,6 +28,7 @@ from sbc_lab.plot.style import (
     size,
     target,
 )
+from sbc_lab.text.tokenizer import visible
 
 if TYPE_CHECKING:
     from sbc_lab.sbc.evaluation.scoring import ScoredText
@@ -47,7 +48,7 @@ def surprisal(scored: ScoredText, ax: Axes | None = None) -> Axes:
     if not isinstance(scored, ScoredText):
         raise InputError(f"this plot takes the result of sbc.score(...), not {brief(scored)}")
     bits, known = scored.frame["surprisal"].to_numpy(float), scored.frame["known"].to_numpy(bool)
-    words, colour = list(scored.shown), rule_colour(scored.rule)
+    words, colour = list(map(visible, scored.frame["word"])), rule_colour(scored.rule)
     width = float(np.clip(1 + 0.2 * len(words), 6.4, 12)) if len(words) <= _MOST_BARS else 9
     ax = target(ax, width, 4.2)
     quiet(ax, "bottom")

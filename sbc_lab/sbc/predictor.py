@@ -26,12 +26,13 @@ if TYPE_CHECKING:
 
     from sbc_lab.sbc.corpus.tokenizing import Tokenize
     from sbc_lab.sbc.evaluation.evaluate import Evaluation
+    from sbc_lab.sbc.evaluation.held_out import RuleAnswerer
     from sbc_lab.sbc.evaluation.scoring import ScoredText
     from sbc_lab.sbc.prediction.generation import Generation
     from sbc_lab.text.sources import Texts
 
 
-@internal("quietly", "settings")
+@internal("answerer", "quietly", "settings")
 class SBC:
     """Predicts the next word from the words that followed the query's last `k` in a corpus.
 
@@ -121,19 +122,12 @@ class SBC:
 
         `stop` is a word or phrase, or a list of them, with which the text ends early.
         """
-        from sbc_lab.sbc.prediction.generation import generate
+        from sbc_lab.sbc.prediction.generation import Sampler, endings_of, generate
 
         window, scorer = self.settings(k, rule)
-        return generate(
-            self._corpus,
-            query,
-            window,
-            scorer,
-            length=length,
-            temperature=temperature,
-            seed=seed,
-            stop=stop,
-        )
+        endings = endings_of(stop, self._corpus.tokenizer, self.dictionary)
+        sampler = Sampler(self.dictionary, length, temperature, seed, endings)
+        return generate(self._corpus, query, window, scorer, sampler)
 
     def evaluate(
         self, held_out: Texts | Corpus, *, k: Window | None = None, rule: RuleChoice | None = None
@@ -142,19 +136,25 @@ class SBC:
         from sbc_lab.sbc.evaluation.evaluate import evaluate
         from sbc_lab.sbc.evaluation.held_out import read_held_out
 
-        window, scorer = self.settings(k, rule)
-        return evaluate(read_held_out(held_out, self._corpus), window, scorer)
+        answerer = self.answerer(k, rule)
+        return evaluate(read_held_out(held_out, answerer), answerer)
 
     def score(
         self, text: Texts | Corpus, *, k: Window | None = None, rule: RuleChoice | None = None
     ) -> ScoredText:
-        """Each word's probability and surprisal, under "kneser_ney" or "blend".
+        """Each word's probability and surprisal, under a rule that gives probabilities.
 
         `text` is what `evaluate` takes, or a list of single words, which are taken as they are.
         """
         from sbc_lab.sbc.evaluation.scoring import score
 
-        return score(text, self._corpus, *self.settings(k, rule))
+        answerer = self.answerer(k, rule)
+        if not answerer.rule.gives_probabilities:
+            raise InputError(
+                f'the rule {answerer.name} gives no probabilities: score with rule="kneser_ney" '
+                'or "blend", or with a function of your own whose scores add up to 1'
+            )
+        return score(text, answerer)
 
     def save(self, folder: StrPath, *, overwrite: bool = False) -> None:
         """Write the predictor with its corpus, its dictionary, and its rules' tables and tuning.
@@ -224,6 +224,11 @@ class SBC:
         window = made.window(_checked_window(self._k if k is None else k))
         self._engine.knowledge.reach(window)
         return window, made
+
+    def answerer(self, k: Window | None = None, rule: RuleChoice | None = None) -> RuleAnswerer:
+        from sbc_lab.sbc.evaluation.held_out import RuleAnswerer
+
+        return RuleAnswerer(self._corpus, *self.settings(k, rule))
 
     def _join(self, engine: Engine, corpus: Corpus, k: Window, rule: RuleChoice) -> None:
         self._engine, self._corpus, self._k, self._rule = engine, corpus, k, rule

@@ -1,23 +1,29 @@
-"""Many evaluations as one table."""
+"""Many evaluations as one table, all over the same words."""
 
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
-from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
+from functools import cached_property
+from itertools import permutations
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, runtime_checkable
 
+import numpy as np
 import pandas as pd
 
+from sbc_lab.common.completion import internal
 from sbc_lab.common.display import block, counted, table
 from sbc_lab.common.errors import InputError, brief
-from sbc_lab.common.frames import as_text
+from sbc_lab.common.frames import as_text, text_frame
 from sbc_lab.common.jobs import in_order, run_jobs
 from sbc_lab.sbc.corpus.corpus import Corpus
 from sbc_lab.sbc.corpus.cut_text import CutText
-from sbc_lab.sbc.evaluation.evaluate import evaluate
-from sbc_lab.sbc.evaluation.held_out import read_held_out
+from sbc_lab.sbc.corpus.vocabulary import END
+from sbc_lab.sbc.evaluation.evaluate import answer_table, grouped
+from sbc_lab.sbc.evaluation.held_out import Answerer, read_held_out
+from sbc_lab.sbc.evaluation.measures import accuracy_difference, measure, perplexity_difference
 from sbc_lab.sbc.rules import RuleChoice
-from sbc_lab.sbc.rules.base import Rule, Window
+from sbc_lab.sbc.rules.base import Window
 
 if TYPE_CHECKING:
     from sbc_lab.text.sources import Texts
@@ -25,36 +31,108 @@ if TYPE_CHECKING:
 
 @runtime_checkable
 class Predictor(Protocol):
-    """What a comparison needs of an `SBC`."""
+    """An `SBC`, a `NeuralPredictor` or a mix of them."""
 
-    @property
-    def corpus(self) -> Corpus: ...
+    def answerer(self) -> Answerer: ...
+
+
+@runtime_checkable
+class AdjustablePredictor(Protocol):
+    """An `SBC`, which alone is tried with several windows and rules."""
 
     @property
     def k(self) -> Window: ...
 
-    def settings(self, k: Window | None, rule: RuleChoice | None) -> tuple[int | None, Rule]: ...
+    def settings(self, k: Window | None, rule: RuleChoice | None) -> object: ...
 
 
+class Entry(NamedTuple):
+    """One predictor with one rule and K, and a row for each word that it was asked for."""
+
+    predictor: str
+    rule: str
+    k: Window | None
+    answers: pd.DataFrame
+
+    def labelled(self, figures: pd.DataFrame) -> pd.DataFrame:
+        labels: dict[str, Any] = {"predictor": self.predictor, "rule": self.rule, "k": self.k}
+        return figures.assign(**labels)[[*labels, *figures.columns]]
+
+
+@internal("labels")
 class PredictorComparison:
-    """`summary` has a row for each predictor, rule and K; `frame` splits those by match length."""
+    """`summary` has a row for each predictor, rule and K; `frame` splits those by match length.
 
-    def __init__(self, summary: pd.DataFrame, frame: pd.DataFrame) -> None:
-        self.summary, self.frame = summary, frame
+    All perplexities are over the same `scored` words: those that every predictor with
+    probabilities knows. `differences` tells whether one row really beats another.
+    """
+
+    def __init__(self, entries: list[Entry]) -> None:
+        self._entries = entries
+        self.summary = _joined(e.labelled(pd.DataFrame([measure(e.answers)])) for e in entries)
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """The figures for each length of match.
+
+        A neural model has no match, so it takes the lengths of the row whose matches are longest.
+        """
+        lengths = [entry.answers["k"] for entry in self._entries if "k" in entry.answers]
+        none = pd.Series(0, self._entries[0].answers.index)
+        longest = max(lengths, key=pd.Series.sum, default=none)
+        return _joined(
+            e.labelled(grouped(e.answers, e.answers.get("k", longest).rename("match_length")))
+            for e in self._entries
+        )
+
+    @cached_property
+    def differences(self) -> pd.DataFrame:
+        """For each pair of rows, `predictor` less `versus`, paired by position.
+
+        `difference` is in accuracy, with its 95% interval from `low` to `high`. The three columns
+        that start with `perplexity_` are the same for perplexity. An interval without 0 in it
+        shows a real difference, even where the two rows' own intervals overlap.
+        """
+        right = [entry.answers["correct"].to_numpy() for entry in self._entries]
+        chances = [entry.answers["probability"].dropna().to_numpy() for entry in self._entries]
+        rows = [
+            (
+                *(self.labels[one], self.labels[other], len(right[one])),
+                *accuracy_difference(right[one], right[other]),
+                *perplexity_difference(chances[one], chances[other]),
+            )
+            for one, other in permutations(range(len(right)), 2)
+        ]
+        ends = ["difference", "low", "high"]
+        columns = ["predictor", "versus", "positions", *ends, *(f"perplexity_{e}" for e in ends)]
+        return text_frame(rows, columns=columns)
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each row's predictor, and its rule and K where that predictor has several."""
+        labels = []
+        for name, rule, k, _ in self._entries:
+            own = [entry for entry in self._entries if entry.predictor == name]
+            parts = [rule] * any(e.rule != rule for e in own)
+            parts += [f"K = {k}"] * any(e.k != k for e in own)
+            named = not parts or len(own) < len(self._entries)
+            labels.append(", ".join([str(name)] * named + parts))
+        return labels
 
     def _shown(self) -> pd.DataFrame:
         columns = ["predictor", "rule", "k", "accuracy", "accuracy_low", "accuracy_high", "top5"]
-        shown = self.summary[[*columns, "coverage"]]
+        shown = self.summary[[*columns, "coverage"]].assign(k=[e.k or "" for e in self._entries])
         perplexity = [f"{value:,.1f}" if value > 0 else "" for value in self.summary["perplexity"]]
         return shown.assign(perplexity=perplexity) if any(perplexity) else shown
 
     def _note(self) -> str:
-        scored = self.summary.dropna(subset="perplexity")
-        counts = sorted({round(count) for count in scored["unseen"] * scored["positions"]})
-        if not any(counts):
+        positions, scored = self.summary["positions"].max(), self.summary["scored"].max()
+        if scored in (0, positions):
             return ""
-        fewest = f"{counts[0]:,} to " * (len(counts) > 1)
-        return f"Perplexity is taken without {fewest}{counted(counts[-1], 'unknown word')}."
+        return (
+            f"Every perplexity is taken over the same {counted(scored, 'word')}, "
+            f"without {counted(positions - scored, 'unknown word')}."
+        )
 
     def __repr__(self) -> str:
         rows = self._shown().to_string(index=False, float_format="{:.3f}".format)
@@ -73,30 +151,38 @@ def compare_predictors(
     rule: RuleChoice | Iterable[RuleChoice] | None = None,
     executor: Executor | None = None,
 ) -> PredictorComparison:
-    """Evaluate each named predictor with each `k` and `rule`; None means its own.
+    """Evaluate named predictors on the same words: `SBC`s, `NeuralPredictor`s and mixes.
 
-    To compare dictionaries, give a predictor for each. With an `executor`, the evaluations run
-    on its workers.
+    Each `SBC` is tried with each `k` and `rule`; None means its own. To compare dictionaries,
+    give a predictor for each. All must cut the text alike, so beside a neural model a corpus
+    needs `tokenizer=neural.tokenizer`. With an `executor`, the evaluations run on its workers.
     """
     if not isinstance(predictors, Mapping) or not predictors:
         raise InputError(f'predictors must be like {{"name": sbc}}, not {brief(predictors)}')
-    windows, rules = _listed(k, "k"), _listed(rule, "rule")
+    grid = [(window, choice) for choice in _listed(rule, "rule") for window in _listed(k, "k")]
     if isinstance(held_out, Iterable) and iter(held_out) is held_out:
         held_out = list(held_out)  # each corpus reads it anew
-    texts: dict[int, CutText] = {}
-    jobs = []
-    for name, sbc in predictors.items():
-        if not isinstance(sbc, Predictor):
-            raise InputError(f"the predictor {brief(name)} is not an SBC but {brief(sbc)}")
-        if id(sbc.corpus) not in texts:
-            texts[id(sbc.corpus)] = read_held_out(held_out, sbc.corpus)
-        for choice in rules:
-            for window in windows:
-                sbc.settings(window, choice)  # refuse a bad one before the work starts
-                jobs.append((name, sbc, texts[id(sbc.corpus)], window, choice))
-    results = list(in_order(run_jobs(_evaluate, jobs, executor, "Comparing", len(jobs))))
-    summary, frame = (pd.concat(tables, ignore_index=True) for tables in zip(*results, strict=True))
-    return PredictorComparison(as_text(summary), as_text(frame))
+    by_corpus: dict[int, CutText] = {}
+    texts, jobs = {}, list[tuple[Any, ...]]()
+    for name, predictor in predictors.items():
+        if not isinstance(predictor, Predictor):
+            raise InputError(
+                f"the predictor {brief(name)} is not an SBC, a NeuralPredictor or a mix, "
+                f"but {brief(predictor)}"
+            )
+        answerer = predictor.answerer()
+        if (key := id(predictor if answerer.corpus is None else answerer.corpus)) not in by_corpus:
+            by_corpus[key] = read_held_out(held_out, answerer)
+        texts[name] = text = by_corpus[key]
+        if isinstance(predictor, AdjustablePredictor):
+            for window, choice in grid:
+                predictor.settings(window, choice)  # refuse a bad one before the work starts
+                jobs.append((name, predictor, text, window or predictor.k, choice))
+        else:
+            jobs.append((name, predictor, text))
+    _check_same_words(texts)
+    entries = list(in_order(run_jobs(_evaluate, jobs, executor, "Comparing", len(jobs))))
+    return PredictorComparison(_over_same_words(entries, texts))
 
 
 def _listed(given: Any, name: str) -> list[Any]:
@@ -106,14 +192,42 @@ def _listed(given: Any, name: str) -> list[Any]:
     return listed
 
 
-def _evaluate(
-    name: str, sbc: Predictor, text: CutText, k: Window | None, choice: RuleChoice | None
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    window, rule = sbc.settings(k, choice)
-    result = evaluate(text, window, rule)
-    labels = {"predictor": name, "rule": rule.name, "k": sbc.k if k is None else k}
-    summary, frame = (
-        part.assign(**labels)[[*labels, *part.columns]]
-        for part in (result.summary, result.by_match_length)
-    )
-    return summary, frame
+def _evaluate(name: str, predictor: Any, text: CutText, *settings: Any) -> Entry:
+    answerer = predictor.answerer(*settings)
+    k = settings[0] if settings else getattr(predictor, "k", None)
+    return Entry(name, answerer.name, k, answer_table(text, answerer, with_counts=False))
+
+
+def _check_same_words(texts: dict[str, CutText]) -> None:
+    (first, ours), *others = ((name, text.without_markers().words) for name, text in texts.items())
+    for name, theirs in others:
+        if theirs != ours:
+            pairs = enumerate(zip([*ours, None], [*theirs, None], strict=False))
+            at = next(at for at, (one, other) in pairs if one != other)
+            raise InputError(
+                f"{brief(first)} and {brief(name)} cut the text into different words, "
+                f"{brief(ours[at : at + 3])} and {brief(theirs[at : at + 3])}, so their figures "
+                "cannot be compared. Give them one tokenizer, as in "
+                "Corpus(documents, tokenizer=neural.tokenizer), or evaluate each by itself"
+            )
+
+
+def _over_same_words(entries: list[Entry], texts: dict[str, CutText]) -> list[Entry]:
+    """Keep the positions that all were asked for, and the probabilities that all could give."""
+    tables = [entry.answers for entry in entries]
+    by_sentence = [texts[e.predictor].documents.sentence_counts is not None for e in entries]
+    if not all(by_sentence):  # the others are not asked for first words or for sentences' ends
+        tables = [
+            t[(t["position"] > 0) & (t["actual"] != END)].reset_index(drop=True) if cut else t
+            for t, cut in zip(tables, by_sentence, strict=True)
+        ]
+    given = [t["probability"].notna().to_numpy() for t in tables]
+    shared = np.logical_and.reduce([known for known in given if known.any()] or given)
+    return [
+        entry._replace(answers=t.assign(probability=t["probability"].where(shared)))
+        for entry, t in zip(entries, tables, strict=True)
+    ]
+
+
+def _joined(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    return as_text(pd.concat(tables, ignore_index=True))

@@ -9,30 +9,41 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from sbc_lab.common.arrays import Ints
 from sbc_lab.common.display import block, counted, escape, table
+from sbc_lab.common.errors import InputError
 from sbc_lab.common.frames import as_text, text_frame
 from sbc_lab.sbc.corpus.cut_text import CutText
-from sbc_lab.sbc.evaluation.held_out import answer_each_word
-from sbc_lab.sbc.rules.base import Rule
+from sbc_lab.sbc.corpus.search import Matches
+from sbc_lab.sbc.evaluation.held_out import Answerer, described, questions
+from sbc_lab.sbc.evaluation.measures import measure
+from sbc_lab.sbc.rules.repeats import candidate_counts
 
 TOP = 5
-STRETCHES = 30
-Z = 1.959964  # 95%
-T = 2.045230  # the same for a mean of `STRETCHES` values
+COLUMNS = (
+    *("document", "position", "actual", "word", "k", "matches", "correct", "top5"),
+    *("in_dictionary", "frequency", "probability", "count", "candidates"),
+)
 
 
 class Evaluation:
-    """`accuracy`, `top5` and `coverage` are shares of all positions, from 0 to 1.
+    """How well each word of a text, but a document's first, was predicted.
 
-    `perplexity` is None unless the rule gives probabilities. It is taken over the positions
-    whose word is in the dictionary; `summary` gives the share of the others as `unseen`.
+    `accuracy`, `top5`, `coverage` and `unseen` are shares of all `positions`, from 0 to 1. The
+    first two have 95% intervals, as `accuracy_low` and `accuracy_high`.
+
+    `perplexity` is None unless the rule gives probabilities. As everywhere, it leaves out unknown
+    words: `unseen` is their share, and `scored` is the number of the others.
     """
 
     def __init__(self, frame: pd.DataFrame, rule: str) -> None:
         self.frame, self.rule = frame, rule
         self._figures = figures = measure(frame)
+        self.positions, self.scored = figures["positions"], figures["scored"]
         self.accuracy, self.top5 = figures["accuracy"], figures["top5"]
-        self.coverage = figures["coverage"]
+        self.accuracy_low, self.accuracy_high = figures["accuracy_low"], figures["accuracy_high"]
+        self.top5_low, self.top5_high = figures["top5_low"], figures["top5_high"]
+        self.coverage, self.unseen = figures["coverage"], figures["unseen"]
         self.perplexity = None if math.isnan(figures["perplexity"]) else figures["perplexity"]
 
     @cached_property
@@ -43,16 +54,23 @@ class Evaluation:
     @cached_property
     def by_match_length(self) -> pd.DataFrame:
         """The figures for each length of match; 0 is no match."""
-        return _grouped(self.frame, self.frame["k"].rename("match_length"))
+        return grouped(self.frame, self._from_corpus("k").rename("match_length"))
 
     @cached_property
     def by_frequency(self) -> pd.DataFrame:
         """The figures by how often the true word occurs in the knowledge base."""
         edges = [0, *(10**power for power in range(13))]
         labels = ["0", *(f"{low:,}-{10 * low - 1:,}" for low in edges[1:-1])]
-        return _grouped(
-            self.frame, pd.cut(self.frame["frequency"], edges, right=False, labels=labels)
-        )
+        bands = pd.cut(self._from_corpus("frequency"), edges, right=False, labels=labels)
+        return grouped(self.frame, bands)
+
+    def _from_corpus(self, column: str) -> pd.Series[int]:
+        if column not in self.frame:
+            raise InputError(
+                "a neural model has no corpus to match or count in: give it to compare_predictors "
+                "beside an SBC, whose match lengths it then shares"
+            )
+        return self.frame[column]
 
     def _left_out(self) -> str:
         unseen = int((~self.frame["in_dictionary"]).sum())
@@ -70,64 +88,55 @@ class Evaluation:
         )
 
     def _repr_html_(self) -> str:
-        summary = table(self.summary.dropna(axis=1), digits=3)
+        summary = table(self.summary.drop(columns="scored").dropna(axis=1), digits=3)
         note = f". The perplexity is taken {self._left_out()}" if self.perplexity else ""
         return block(f"<p>Rule {escape(self.rule)}, with 95% intervals{note}</p>{summary}")
 
 
-def evaluate(text: CutText, window: int | None, rule: Rule) -> Evaluation:
-    frequency = np.concatenate([[0], rule.engine.knowledge.counts, [0]])
+def evaluate(text: CutText, answerer: Answerer) -> Evaluation:
+    return Evaluation(answer_table(text, answerer, with_counts=True), answerer.name)
+
+
+def answer_table(text: CutText, answerer: Answerer, *, with_counts: bool) -> pd.DataFrame:
+    """A row for each word asked for. Without a corpus, the columns that need one are left out."""
     frames = []
-    for part in answer_each_word(text, window, rule, top=TOP, first_words=False):
-        right = (part.best == part.truth[:, None]) & (part.best >= 0)
-        columns = {
-            "document": part.documents,
-            "position": part.positions,
-            "actual": part.words,
-            "word": pd.Series(rule.engine.dictionary.spellings[part.best[:, 0]], dtype=object),
-            "k": part.matches.k,
-            "matches": part.matches.sizes,
-            "correct": right[:, 0],
-            "top5": right.any(axis=1),
-            "in_dictionary": part.truth >= 0,
-            "frequency": frequency[part.ids],
-            "probability": np.where(part.truth >= 0, part.probability, np.nan),
+    for part in answerer.answer(text, *questions(text, first_words=False), TOP):
+        words, documents, positions = described(text, part.places)
+        columns: dict[str, Any] = {
+            "document": documents,
+            "position": positions,
+            "actual": words,
+            "word": pd.Series(part.word, dtype=object),
+            "correct": part.right[:, 0],
+            "top5": part.right.any(axis=1),
+            "in_dictionary": part.known,
+            "probability": np.where(part.known, part.probability, np.nan),
         }
-        frames.append(text_frame(columns))
-    return Evaluation(as_text(pd.concat(frames, ignore_index=True)), rule.name)
+        if part.matches is not None and part.ids is not None:
+            frequency = np.concatenate([[0], part.matches.knowledge.counts, [0]])[part.ids]
+            columns |= {"k": part.matches.k, "matches": part.matches.sizes, "frequency": frequency}
+            if with_counts:
+                columns["count"], columns["candidates"] = follower_counts(part.matches, part.ids)
+        frames.append(text_frame({name: columns[name] for name in COLUMNS if name in columns}))
+    return as_text(pd.concat(frames, ignore_index=True))
 
 
-def measure(frame: pd.DataFrame) -> dict[str, Any]:
-    figures: dict[str, Any] = {"positions": len(frame)}
-    for name, column in (("accuracy", "correct"), ("top5", "top5")):
-        right = frame[column].to_numpy()
-        figures[name] = float(right.mean())
-        figures[f"{name}_low"], figures[f"{name}_high"] = interval(right)
-    figures["coverage"] = float(frame["word"].notna().mean())
-    figures["unseen"] = float((~frame["in_dictionary"]).mean())
-    probabilities = frame["probability"].dropna().to_numpy()
-    figures["perplexity"] = (
-        math.exp(-np.log(probabilities).mean()) if len(probabilities) else math.nan
-    )
-    return figures
+def follower_counts(matches: Matches, ids: Ints) -> tuple[Ints, Ints]:
+    """How often the word with each id followed its match, and how many different words did."""
+    different, which = matches.distinct()
+    order = np.argsort(which)
+    bounds = np.searchsorted(which[order], np.arange(len(different.k) + 1))
+    count, kinds = np.zeros(len(ids), dtype=np.int64), np.zeros(len(different.k), dtype=np.int64)
+    span = matches.knowledge.unknown + 1
+    for part, match, words, counts in candidate_counts(different):
+        kinds[part] = np.bincount(match, minlength=part.stop - part.start)
+        rows = order[bounds[part.start] : bounds[part.stop]]
+        keys, wanted = match * span + words, (which[rows] - part.start) * span + ids[rows]
+        at = np.searchsorted(keys, wanted)
+        count[rows] = np.append(counts, 0)[at] * (np.append(keys, -1)[at] == wanted)
+    return count, kinds[which]
 
 
-def interval(right: np.ndarray) -> tuple[float, float]:
-    """Wilson's 95% interval, widened as far as stretches of the text differ from each other.
-
-    Neighbouring positions are not independent: some documents are easier throughout.
-    """
-    size, share = float(len(right)), float(right.mean())
-    if len(right) >= 2 * STRETCHES:
-        means = [stretch.mean() for stretch in np.array_split(right, STRETCHES)]
-        if variance := float(np.var(means, ddof=1)) / STRETCHES * (T / Z) ** 2:
-            size = min(size, share * (1 - share) / variance)
-    middle, scale = share + Z**2 / (2 * size), 1 + Z**2 / size
-    half = Z * math.sqrt(share * (1 - share) / size + Z**2 / (4 * size**2))
-    low, high = (middle - half) / scale, (middle + half) / scale
-    return min(max(low, 0.0), share), max(min(high, 1.0), share)
-
-
-def _grouped(frame: pd.DataFrame, keys: pd.Series[Any]) -> pd.DataFrame:
+def grouped(frame: pd.DataFrame, keys: pd.Series[Any]) -> pd.DataFrame:
     groups = frame.groupby(keys, observed=True)
     return pd.DataFrame([{keys.name: key, **measure(group)} for key, group in groups])

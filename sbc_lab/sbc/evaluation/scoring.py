@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import html
-import math
-from collections.abc import Sequence
-from itertools import chain, groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,10 +12,8 @@ from sbc_lab.common.display import block, counted, escape
 from sbc_lab.common.errors import InputError
 from sbc_lab.common.frames import as_text, text_frame
 from sbc_lab.sbc.corpus.corpus import Corpus
-from sbc_lab.sbc.corpus.cut_text import CutText, Documents
-from sbc_lab.sbc.corpus.vocabulary import END, START
-from sbc_lab.sbc.evaluation.held_out import answer_each_word
-from sbc_lab.sbc.rules.base import Rule
+from sbc_lab.sbc.evaluation.held_out import Answerer, described, questions
+from sbc_lab.sbc.evaluation.measures import logarithms, perplexity
 from sbc_lab.text.tokenizer import visible
 
 if TYPE_CHECKING:
@@ -33,25 +28,25 @@ class ScoredText:
 
     Surprisal is in bits, and `log_probability` is the natural logarithm for the whole text. A word
     outside the dictionary is not `known`, and is no likelier than any other in its place.
+
+    `perplexity` and `unseen` are those that `evaluate` gives. So the perplexity leaves out unknown
+    words and each document's first, and is NaN if no word is left.
     """
 
-    def __init__(self, frame: pd.DataFrame, rule: str) -> None:
+    def __init__(self, frame: pd.DataFrame, rule: str, has_context: np.ndarray) -> None:
         self.frame, self.rule = frame, rule
-        self.log_probability = float(np.log(frame["probability"]).sum())
-        self.perplexity = math.exp(-self.log_probability / len(frame))
-
-    @property
-    def shown(self) -> list[str]:
-        """Each word as a label."""
-        return list(map(visible, self.frame["word"]))
+        probabilities, known = frame["probability"].to_numpy(), frame["known"].to_numpy()
+        self.log_probability = float(logarithms(probabilities).sum())
+        self.perplexity = perplexity(probabilities[known & has_context])
+        self.unseen = float((~known & has_context).sum() / max(has_context.sum(), 1))
 
     def _summary(self) -> str:
         unknown = int((~self.frame["known"]).sum())
         words = counted(len(self.frame), "word") + f", {unknown:,} unknown" * bool(unknown)
-        return (
-            f"{self.rule}: {words}, log-probability {self.log_probability:,.2f}, "
-            f"perplexity {self.perplexity:,.1f}"
-        )
+        summary = f"{self.rule}: {words}, log-probability {self.log_probability:,.2f}"
+        if np.isnan(self.perplexity):
+            return summary
+        return f"{summary}, perplexity {self.perplexity:,.1f}" + " of the known" * bool(unknown)
 
     def __repr__(self) -> str:
         return f"ScoredText({self._summary()})"
@@ -75,49 +70,21 @@ class ScoredText:
         )
 
 
-def score(source: Texts | Corpus, corpus: Corpus, window: int | None, rule: Rule) -> ScoredText:
-    if not rule.gives_probabilities:
-        raise InputError(
-            f'the rule {rule.name} gives no probabilities: score with rule="kneser_ney" or "blend"'
-        )
-    text = _as_words(source, corpus) or corpus.cut_documents(source)
-    frames = [
-        text_frame(
-            {
-                "word": part.words,
-                "probability": part.probability,
-                "surprisal": np.log2(1 / part.probability),
-                "known": part.truth >= 0,
-                "document": part.documents,
-            }
-        )
-        for part in answer_each_word(text, window, rule, top=0, first_words=True)
-    ]
-    if not frames:
+def score(source: Texts | Corpus, answerer: Answerer) -> ScoredText:
+    text = answerer.as_words(source) or answerer.cut(source)
+    starts, stops = questions(text, first_words=True)
+    if not len(stops):
         raise InputError("nothing to score: the text has no words")
-    return ScoredText(as_text(pd.concat(frames, ignore_index=True)), rule.name)
-
-
-def _as_words(source: object, corpus: Corpus) -> CutText | None:
-    """A list of single words is one text, as in a query, and not so many documents."""
-    if not isinstance(source, list | tuple) or not _are_words(source, corpus):
-        return None
-    segments = [list(source)]
-    if corpus.sentences:
-        runs = groupby(source, lambda word: word in (START, END))
-        segments = [[START, *words, END] for is_marker, words in runs if not is_marker]
-    lengths = np.array(list(map(len, segments)), dtype=np.int64)
-    sentences = np.array([len(segments)]) if corpus.sentences else None
-    words = list(chain.from_iterable(segments))
-    return CutText(words, lengths, Documents(lambda: ["text 1"], lengths, sentences))
-
-
-def _are_words(items: Sequence[object], corpus: Corpus) -> bool:
-    """Text without spaces, such as Chinese, shows itself by being cut into several words."""
-    strings = [item for item in items if isinstance(item, str)]
-    if len(items) < 2 or len(strings) < len(items):
-        return False
-    new = [item for item in strings if item not in corpus.knowledge.ids]
-    if any(len(item.split()) > 1 for item in new):
-        return False
-    return 2 * sum(len(corpus.cut(item)) > 1 for item in new) <= len(items)
+    frames = []
+    for part in answerer.answer(text, starts, stops, 0):
+        words, documents, _ = described(text, part.places)
+        columns = {
+            "word": words,
+            "probability": part.probability,
+            "surprisal": 0.0 - logarithms(part.probability) / np.log(2),
+            "known": part.known,
+            "document": documents,
+        }
+        frames.append(text_frame(columns))
+    frame = as_text(pd.concat(frames, ignore_index=True))
+    return ScoredText(frame, answerer.name, stops > starts)

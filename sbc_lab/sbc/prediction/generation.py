@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import math
 import numbers
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -17,11 +17,14 @@ from sbc_lab.common.frames import text_frame
 from sbc_lab.sbc.corpus.corpus import Corpus, Query
 from sbc_lab.sbc.corpus.runs import longest_runs
 from sbc_lab.sbc.corpus.search import Lookup
-from sbc_lab.sbc.corpus.tokenizing import kind_of
+from sbc_lab.sbc.corpus.tokenizing import Cutter, Tokenize, kind_of
 from sbc_lab.sbc.corpus.vocabulary import END, START
+from sbc_lab.sbc.dictionary.dictionary import Dictionary
 from sbc_lab.sbc.rules.base import Rule, Scores
 from sbc_lab.sbc.rules.engine import Candidates
 from sbc_lab.text.tokenizer import visible
+
+Endings = list[list[str]]
 
 DARKEST = 12  # a copied run of this many words gets the full shade
 
@@ -60,29 +63,56 @@ class Generation:
         )
 
 
-def generate(
-    corpus: Corpus,
-    query: Query,
-    window: int | None,
-    rule: Rule,
-    *,
-    length: int,
-    temperature: float,
-    seed: int,
-    stop: str | Iterable[str] | None,
-) -> Generation:
-    length, endings = whole_number(length, "length", least=0), _endings(stop, corpus, rule)
-    if not isinstance(temperature, numbers.Real) or not 0 <= temperature < math.inf:
+class Sampler:
+    """The options of `generate`, checked: how each word is chosen, and when the text ends."""
+
+    def __init__(
+        self, dictionary: Dictionary, length: int, temperature: float, seed: int, endings: Endings
+    ) -> None:
+        self._dictionary, self._endings = dictionary, endings
+        self._length = whole_number(length, "length", least=0)
+        self._temperature = _checked_temperature(temperature)
+        self._random = np.random.default_rng(whole_number(seed, "seed", least=0))
+        self.words: list[str] = []
+
+    @property
+    def done(self) -> bool:
+        words = self.words
+        return len(words) >= self._length or any(words[-len(e) :] == e for e in self._endings)
+
+    def write(self, scores: Scores, are_weights: bool) -> int:
+        """Add the winner or a sample to `words`, and return its entry: -1 if there is none."""
+        if (entry := scores.winner()) < 0:
+            return entry
+        if self._temperature:
+            chances = _chances(scores, are_weights, self._temperature)
+            entry = int(self._random.choice(len(chances), p=chances))
+        self.words.append(self._dictionary.words[entry])
+        return entry
+
+
+def _checked_temperature(temperature: object) -> float:
+    if not isinstance(temperature, numbers.Real) or not 0 <= float(temperature) < math.inf:
         raise InputError(f"temperature must be a number from 0 up, not {brief(temperature)}")
-    random = np.random.default_rng(whole_number(seed, "seed", least=0))
-    prompt = corpus.prompt_words(query)
-    steps = _continuation(corpus.query_words(prompt), window, rule, float(temperature), random)
-    new: list[str] = []
-    matches, stopped = [], False
-    while len(new) < length and not stopped and (step := next(steps, None)):
-        new.append(step[0])
-        matches.append(step[1:])
-        stopped = any(new[-len(ending) :] == ending for ending in endings)
+    return float(temperature)
+
+
+def generate(
+    corpus: Corpus, query: Query, window: int | None, rule: Rule, sampler: Sampler
+) -> Generation:
+    engine, prompt, matches = rule.engine, corpus.prompt_words(query), []
+    found = Lookup(engine.knowledge, words := list(corpus.query_words(prompt)), window)
+    while not sampler.done and (found.k or not rule.needs_match):
+        scores = rule.scores(Candidates(engine, found, engine.dictionary))
+        if sampler.write(scores, rule.scores_are_weights) < 0:
+            break
+        matches.append((found.k, found.count))
+        if sampler.words[-1] == END and engine.knowledge.sentences:
+            found = Lookup(engine.knowledge, words := [START], window)
+        else:
+            words.append(sampler.words[-1])
+            found = found.extended()
+    new = sampler.words
     runs = longest_runs(corpus.knowledge, [*prompt, *new])
     rows = np.arange(len(prompt), len(prompt) + len(new))
     documents, positions = runs.sources(rows)
@@ -91,44 +121,19 @@ def generate(
     places = pd.Series(positions, dtype="Int64").mask(positions < 0)
     frame = text_frame(columns | {"document": documents, "position": places})
     opening = "… " * (len(prompt) > 30) + corpus.join(prompt[-30:])
-    cut_short = len(new) < length and not stopped
-    return Generation(opening, corpus.join([*prompt, *new]), frame, cut_short)
+    return Generation(opening, corpus.join([*prompt, *new]), frame, not sampler.done)
 
 
-def _continuation(
-    query: list[str],
-    window: int | None,
-    rule: Rule,
-    temperature: float,
-    random: np.random.Generator,
-) -> Iterator[tuple[str, int, int]]:
-    """Each next word with its K and matches, until there is no prediction."""
-    engine, words = rule.engine, list(query)
-    found = Lookup(engine.knowledge, words, window)
-    while found.k or not rule.needs_match:
-        scores = rule.scores(Candidates(engine, found, engine.dictionary))
-        if (entry := scores.winner()) < 0:
-            return
-        if temperature:
-            chances = _chances(scores, rule.scores_are_weights, temperature)
-            entry = int(random.choice(len(chances), p=chances))
-        word = engine.dictionary.words[entry]
-        yield word, found.k, found.count
-        if word == END and engine.knowledge.sentences:
-            found = Lookup(engine.knowledge, words := [START], window)
-        else:
-            words.append(word)
-            found = found.extended()
-
-
-def _endings(stop: str | Iterable[str] | None, corpus: Corpus, rule: Rule) -> list[list[str]]:
+def endings_of(
+    stop: str | Iterable[str] | None, tokenizer: Tokenize, dictionary: Dictionary
+) -> Endings:
     """Each word or phrase of `stop`, as the words that would end the text."""
     phrases = list(stop) if isinstance(stop, Iterable) and not isinstance(stop, str) else [stop]
-    dictionary, endings = rule.engine.dictionary, []
+    cut, endings = Cutter(tokenizer, False).cut, []
     for phrase in phrases if stop is not None else ():
         if not isinstance(phrase, str):
             raise InputError(f"stop takes a word, a phrase or a list of them, not {brief(phrase)}")
-        words = [phrase] if phrase in dictionary else corpus.cut(phrase)
+        words = [phrase] if phrase in dictionary else cut(phrase)
         if END in phrase and not (END in words and END in dictionary):
             raise InputError(
                 f"{brief(phrase)} can never stop the text. To stop at a sentence's end, give "
@@ -140,8 +145,8 @@ def _endings(stop: str | Iterable[str] | None, corpus: Corpus, rule: Rule) -> li
                 f'the text: use Tokenizer(punctuation=True), or sentences=True and stop="{END}"'
             )
         endings.append(words)
-        if kind_of(corpus.tokenizer) == "subwords":
-            endings.append(corpus.cut(f" {phrase}"))  # a subword keeps the space before it
+        if kind_of(tokenizer) == "subwords":
+            endings.append(cut(f" {phrase}"))  # a subword keeps the space before it
             if not any(map(str.isalnum, phrase)):  # and marks merge, as in `."` or two line ends
                 endings += [[word] for word in dictionary if phrase in word]
     return endings

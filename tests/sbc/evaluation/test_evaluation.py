@@ -7,7 +7,7 @@ import pytest
 from hypothesis import assume, given, settings
 
 import sbc_lab as lab
-from sbc_lab.sbc.evaluation.evaluate import interval
+from sbc_lab.sbc.evaluation.measures import interval
 from tests.sbc.naive import dictionaries, make, naive, texts, windows
 from tests.sbc.rules.test_rules import topical
 
