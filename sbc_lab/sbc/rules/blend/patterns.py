@@ -12,7 +12,13 @@ from sbc_lab.common.arrays import Ints, run_starts, tally
 from sbc_lab.sbc.rules.blend.classes import GRAINS, with_rare_words_placed
 from sbc_lab.sbc.rules.blend.hashes import first_occurrences, ngram_hashes
 from sbc_lab.sbc.rules.engine import Engine
-from sbc_lab.sbc.rules.kneser_ney.table import Lists, Table, estimate_discounts, find
+from sbc_lab.sbc.rules.kneser_ney.table import (
+    Lists,
+    Table,
+    counts_of_counts,
+    estimate_discounts,
+    find,
+)
 
 
 class Pattern(NamedTuple):
@@ -75,7 +81,8 @@ class PatternTables:
             contexts = keys // size
             starts = run_starts(contexts)
             grams = keys + (np.cumsum(starts) - 1 - contexts) * size
-            counts, discounts = counts[None].astype(np.int32), estimate_discounts(counts)[None]
+            discounts = estimate_discounts(counts_of_counts(counts))[None]
+            counts = counts[None].astype(np.int32)
             made.tables.append(Table(contexts[starts], grams, counts, discounts, size))
         return made
 

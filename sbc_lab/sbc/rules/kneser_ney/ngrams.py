@@ -12,20 +12,21 @@ from concurrent.futures import Executor
 
 import numpy as np
 
-from sbc_lab.common.arrays import Floats, Ints, tally
-from sbc_lab.common.jobs import run_jobs
+from sbc_lab.common.arrays import Floats, Ints
+from sbc_lab.common.jobs import in_order, run_jobs
 from sbc_lab.sbc.corpus.knowledge_base import KnowledgeBase
 from sbc_lab.sbc.corpus.search import Queries
+from sbc_lab.sbc.rules.kneser_ney import counting
 from sbc_lab.sbc.rules.kneser_ney.chain import Chain
-from sbc_lab.sbc.rules.kneser_ney.counting import ShardCounts, count_shard, merge
-from sbc_lab.sbc.rules.kneser_ney.table import Table, estimate_discounts, find
+from sbc_lab.sbc.rules.kneser_ney.table import Table, counts_of_counts, estimate_discounts, find
+from sbc_lab.sbc.rules.one_at_a_time import OneAtATime
 
 RAW, CONTINUATION = 0, 1
 IDS_AT_ONCE = 1 << 22
 
 
 class NgramTables:
-    """`tables[i]` is for contexts of i + 1 words. Each is counted when it is first needed.
+    """`tables[i]` is for contexts of i + 1 words. They are counted when first needed.
 
     A context's key is its parent's number times `radix`, plus the id of its furthest word. That
     id is 0 where the parent starts a document; such a context only serves continuation counts.
@@ -38,45 +39,25 @@ class NgramTables:
         self.radix = knowledge.unknown + 1
         self.tables: list[Table] = []
         self.unigrams = np.zeros((0, size + 1))  # a row for each way to count; see `Chain`
+        self._counting = OneAtATime()
 
     def count_up_to(self, length: int) -> None:
-        """Make the tables for contexts of up to `length` words."""
-        while len(tables := self.tables) < length:
-            table = self._count(len(tables) + 1)
-            if tables:
-                self.tables = [*tables[:-1], self._with_continuations(tables[-1], table), table]
-            else:
-                self.unigrams, self.tables = self._unigrams(table), [table]
+        """Make the tables for contexts of up to `length` words, if there are fewer."""
+        if len(self.tables) >= length:
+            return
+        with self._counting:
+            if len(self.tables) < length:  # another thread may have made them meanwhile
+                tables = self._count(length)
+                self.unigrams, self.tables = self._unigrams(tables[0]), tables
 
-    def _count(self, length: int) -> Table:
-        def context_keys(shard: ShardCounts) -> Ints:
-            parents = np.zeros(shard.parent_words.shape[1], dtype=np.int64)
-            for table, words in zip(self.tables, shard.parent_words, strict=False):
-                parents = np.searchsorted(table.contexts, parents * self.radix + words)
-            return parents[shard.parent] * self.radix + shard.furthest
-
-        indexes = self.knowledge.indexes
-        jobs = [(index, length, self.entries, self.size) for index in indexes]
-        executor = self._executor if len(jobs) > 1 else None
-        counted = run_jobs(count_shard, jobs, executor, f"Counting {length + 1}-grams", len(jobs))
-        contexts, grams, counts = merge((shard for _, shard in counted), context_keys, self.size)
-        discounts = estimate_discounts(counts[self.are_whole(contexts)[grams // self.size]])
-        return Table(contexts, grams, counts[None], discounts[None], self.size)
-
-    def are_whole(self, contexts: Ints) -> np.ndarray:
-        """Which of these keys are of contexts that lie within a document."""
-        return np.asarray(contexts % self.radix > 0)
-
-    def _with_continuations(self, table: Table, longer: Table) -> Table:
-        context = longer.grams // self.size
-        shortened = longer.grams + ((longer.contexts // self.radix)[context] - context) * self.size
-        whole = self.are_whole(table.contexts)[table.grams // self.size]
-        counts = np.zeros_like(table.counts[RAW])
-        counts[whole] = tally(shortened)[1]
-        return table._replace(
-            counts=np.stack([table.counts[RAW], counts]),
-            discounts=np.stack([table.discounts[RAW], estimate_discounts(counts)]),
+    def _count(self, length: int) -> list[Table]:
+        knowledge, bounds = self.knowledge, counting.part_bounds(self.knowledge)
+        jobs = (
+            (part, self.entries, self.size) for part in counting.windows(knowledge, bounds, length)
         )
+        executor = self._executor if len(knowledge.shards) > 1 else None
+        parts = run_jobs(counting.count_part, jobs, executor, "Counting n-grams", len(bounds) - 1)
+        return counting.joined(in_order(parts), knowledge, self.size)
 
     def _unigrams(self, pairs: Table) -> Floats:
         """The empty context, which backs off to an equal share for every dictionary word."""
@@ -88,7 +69,8 @@ class NgramTables:
         counts[:, -1] = 0  # it took the words outside the dictionary, whose entry is -1
         rows = []
         for row in counts:
-            taken, total = estimate_discounts(row)[np.minimum(row, 3)], row.sum()
+            discounts = estimate_discounts(counts_of_counts(row))
+            taken, total = discounts[np.minimum(row, 3)], row.sum()
             freed = taken.sum() / total if total else 1.0
             rows.append((row - taken) / max(total, 1) + freed / self.size)
         return np.array(rows)

@@ -12,9 +12,13 @@ from sbc_lab.common.arrays import Floats, Ints, distinct, expand, owners
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
 
 
-def estimate_discounts(counts: Ints) -> Floats:
-    """What is taken from a count of 0, 1, 2 and 3 or more, estimated from how many there are."""
-    n = np.bincount(np.minimum(counts, 5), minlength=6).astype(float)
+def counts_of_counts(counts: Ints) -> Ints:
+    """How many of the counts are 0, 1, 2, 3 and 4."""
+    return np.array([np.count_nonzero(counts == count) for count in range(5)])
+
+
+def estimate_discounts(n: Ints) -> Floats:
+    """What is taken from a count of 0, 1, 2 and 3 or more, given the `counts_of_counts`."""
     if n[1:4].all():
         y = n[1] / (n[1] + 2 * n[2])
         estimates = [c - (c + 1) * y * n[c + 1] / n[c] for c in (1, 2, 3)]
