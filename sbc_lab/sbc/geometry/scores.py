@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,15 +13,24 @@ from sbc_lab.sbc.geometry.space import EPSILON, Space, units
 
 
 class Scores:
-    """A score for each word, the gap that still counts as a tie, and any named parts of them."""
+    """A score for each word, the gap that still counts as a tie, and any named parts of them.
+
+    The dictionary's words come first, and then any `new_words`, which a rule copied from the query.
+    """
 
     tolerance = 0.0
     parts: dict[str, Floats] | None = None
+    new_words: Sequence[str] = ()
 
     def __init__(
-        self, values: Numbers, tolerance: float = 0.0, parts: dict[str, Floats] | None = None
+        self,
+        values: Numbers,
+        tolerance: float = 0.0,
+        parts: dict[str, Floats] | None = None,
+        new_words: Sequence[str] = (),
     ) -> None:
         self._values, self.tolerance, self.parts = values, tolerance, parts
+        self.new_words = new_words
 
     @property
     def values(self) -> Numbers:

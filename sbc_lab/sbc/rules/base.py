@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -32,10 +33,15 @@ class Batch(NamedTuple):
 
 
 class Answers(NamedTuple):
-    """The `top` entries for each query (-1: none), and any probability of the true word."""
+    """The `top` entries for each query (-1: none), and any probability of the true word.
+
+    Entries past the dictionary's stand for `new_words`, which the rule copied from the queries.
+    A probability is one among the dictionary's words, so that all rules share out the same total.
+    """
 
     best: Ints
     probability: Floats | None = None
+    new_words: Sequence[str] = ()
 
 
 class Rule(ABC):
@@ -67,6 +73,10 @@ class Rule(ABC):
 
     @abstractmethod
     def answer(self, batch: Batch) -> Answers: ...
+
+    def is_ready(self, window: int | None) -> bool:
+        """False while a prediction would first have to count tables or tune weights."""
+        return True
 
     def state(self) -> State:
         """What the rule has worked out so far and would be costly to work out again."""

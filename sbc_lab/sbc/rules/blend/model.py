@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sbc_lab.common.arrays import Floats, Ints, run_starts
-from sbc_lab.sbc.geometry.ranking import best_of_entries, best_of_rows
+from sbc_lab.common.arrays import Floats, Ints, distinct, run_starts
+from sbc_lab.sbc.geometry.ranking import best_of_entries
 from sbc_lab.sbc.rules.blend import recent
 from sbc_lab.sbc.rules.blend.gate import Gate, Situations
 from sbc_lab.sbc.rules.blend.mixture import Block, Members, Mixture
@@ -59,6 +59,21 @@ class Columns(NamedTuple):
     cells: Ints  # which factor scales each probability; see `recent.py`
 
 
+class Scored(NamedTuple):
+    """Some words of some queries, each with its query's row and a probability."""
+
+    rows: Ints
+    words: Ints
+    scores: Floats
+
+    def summed(self) -> Scored:
+        """The same with each word of a query listed once, in order."""
+        one, which = distinct(self.rows << 32 | self.words)
+        return Scored(
+            self.rows[one], self.words[one], np.bincount(which, self.scores).astype(float)
+        )
+
+
 class Proposals:
     """What the corpus and the queries themselves propose, for queries that end in order."""
 
@@ -70,15 +85,23 @@ class Proposals:
     def repeats(self) -> list[Repeats]:
         return list(find_repeats(self.spans))
 
+    @cached_property
+    def _repeat_features(self) -> Floats:
+        """The query's length, then how often each context was repeated and how rare its words are."""
+        spans, octaves = self.spans, self.model.octaves
+        features = [np.log1p(spans.stop - spans.start) / 3]
+        features += [feature for repeats in self.repeats for feature in repeats.features]
+        for repeats in self.repeats:  # a new word is as rare as the unknown word, which is last
+            features.append(repeats.mean(octaves.take(repeats.words, mode="clip"), self.size) / 4)
+        return np.array(features).T
+
     def repeat_situations(self, queries: slice = slice(None)) -> Situations:
         """What the gate of the third step sees."""
-        spans = self.spans.take(queries)
-        features = [self.situations.features[queries].T, np.log1p(spans.stop - spans.start) / 3]
-        guesses = np.ones((len(spans.stop), 1 + len(REPEATED)))
+        features = np.hstack([self.situations.features[queries], self._repeat_features[queries]])
+        guesses = np.ones((len(features), 1 + len(REPEATED)))
         for column, repeats in enumerate(self.repeats, start=1):
-            features += [feature[queries] for feature in repeats.features]
             guesses[:, column] = REPEAT_GUESSES[column - 1] * repeats.features[0][queries]
-        return Situations(np.vstack(features).T, guesses)
+        return Situations(features, guesses)
 
     def shares_of_slots(self) -> Iterator[tuple[Source, Floats]]:
         """Sources that draw on one weight divide it as their guesses do."""
@@ -109,7 +132,7 @@ class Proposals:
             yield Columns(queries, block, words, column_of, block.probabilities(words), cells)
 
     def answer(self, weights: Weights, top: int, truth: Ints) -> tuple[Ints, Floats]:
-        """Each query's `top` likeliest words, and the probability of its true word."""
+        """Each query's `top` likeliest words, and its true word's probability in the dictionary."""
         best, probability = np.empty((self.size, top), dtype=np.int64), np.empty(self.size)
         for columns in self.columns(weights.sources, truth):
             queries, final = columns.queries, columns.probabilities
@@ -118,15 +141,18 @@ class Proposals:
             final *= weights.factors.take(columns.cells)
             scale = last_step[:, 0] / (elsewhere + final.sum(axis=1))
             final *= scale[:, None]
-            for rows, words, shares in self._weighted_repeats(last_step, queries):
-                np.add.at(final.ravel(), rows * final.shape[1] + columns.column_of[words], shares)
-            probability[queries] = final[np.arange(len(final)), columns.column_of[truth[queries]]]
+            rows, words, shares = self._copies(last_step, queries)
+            new = words >= len(self.model.engine.dictionary)
+            np.add.at(final, (rows[~new], columns.column_of[words[~new]]), shares[~new])
+            copies = Scored(rows[new], words[new], shares[new]).summed()
+            true = final[np.arange(len(final)), columns.column_of[truth[queries]]]
+            probability[queries] = true / (1 - np.bincount(copies.rows, copies.scores, len(final)))
             if top:
-                best[queries] = _best(columns, scale, top)
+                best[queries] = _best(columns, scale, copies, top)
         return best, probability
 
-    def parts(self, weights: Weights) -> dict[str, Floats]:
-        """Each part's share of every word's probability, for a single query.
+    def parts(self, weights: Weights) -> tuple[dict[str, Floats], list[str]]:
+        """Each part's share of every word's probability, for a single query, and the new words.
 
         What a word gains by the scaling is credited to `recent_words`.
         """
@@ -152,40 +178,43 @@ class Proposals:
         kept = scale * np.minimum(factors, 1)
         parts = {part: values * kept for part, values in parts.items()}
         parts["recent_words"] = mixed * (scale * factors - kept)
-        for _, words, shares in self._weighted_repeats(last_step, slice(0, 1)):
-            np.add.at(parts["recent_words"], words, shares)
-        return {part: values[:-1] for part, values in parts.items()}
+        _, words, shares = self._copies(last_step, slice(0, 1)).summed()
+        size = len(self.model.engine.dictionary)
+        new_words = [self.spans.new_words[word - size] for word in words[words >= size].tolist()]
+        parts = {part: np.pad(values[:-1], (0, len(new_words))) for part, values in parts.items()}
+        words[words >= size] = size + np.arange(len(new_words))
+        parts["recent_words"][words] += shares
+        return parts, new_words
 
-    def _weighted_repeats(
-        self, weights: Floats, queries: slice
-    ) -> Iterator[tuple[Ints, Ints, Floats]]:
+    def _copies(self, weights: Floats, queries: slice) -> Scored:
+        """What the third step gives to the words that it copies from these queries."""
+        found = []
         for column, (query, words, shares, _) in enumerate(self.repeats, start=1):
             own = slice(*np.searchsorted(query, [queries.start, queries.stop]))
             rows = query[own] - queries.start
-            yield rows, words[own], shares[own] * weights[rows, column]
+            found.append((rows, words[own], shares[own] * weights[rows, column]))
+        return Scored(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _best(columns: Columns, scale: Floats, top: int) -> Ints:
+def _best(columns: Columns, scale: Floats, new_words: Scored, top: int) -> Ints:
     """Each query's likeliest words, once the columns hold their final probabilities.
 
-    Any other word's final probability is its mixture times the query's `scale`.
+    Any other dictionary word's final probability is its mixture times the query's `scale`.
     """
     final, tolerance = columns.probabilities, np.full(len(scale), ROUNDING)
     size, width = final.shape
-    if width == len(columns.column_of):
-        return best_of_rows(final[:, :-1], tolerance, top)
     final[:, -1] = -1.0  # the unknown word is never predicted
     # Split the columns into groups. At least `top` words reach the top-th largest of the groups'
     # maxima, so no word under that floor is among the best.
     groups = min(max(GROUPS, top), width - 1)
     maxima = final[:, : width - width % groups].reshape(size, -1, groups).max(axis=1)
-    floor = np.sort(maxima, axis=1)[:, -top] - 2 * ROUNDING
+    floor = np.sort(maxima, axis=1)[:, -min(top, groups)] - 2 * ROUNDING
     others = columns.block.contenders(columns.words, floor / scale)
     scaled = columns.block.probabilities(others) * scale[:, None]
-    found = []
+    found = [new_words]
     for words, scores in ((columns.words, final), (others, scaled)):
         rows, at = np.divmod(np.flatnonzero(scores >= floor[:, None]), max(len(words), 1))
-        found.append((rows, words[at], scores[rows, at]))
+        found.append(Scored(rows, words[at], scores[rows, at]))
     rows, words, scores = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(rows, kind="stable")
     return best_of_entries(rows[order], words[order], scores[order], tolerance, top)

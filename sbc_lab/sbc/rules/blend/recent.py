@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -34,13 +34,17 @@ class Spans(NamedTuple):
     """Queries as spans of one run of words, none longer than `MEMORY`.
 
     Words have a corpus id, a dictionary entry, and a `spelling` that tells unknown ones apart.
+    A word that both corpus and dictionary lack is *new*. It can still be copied, so `outcomes`,
+    which otherwise holds the entries, numbers the `new_words` on from the dictionary's last.
     """
 
     ids: Ints
     entries: Ints
     spellings: Ints
+    outcomes: Ints
     start: Ints
     stop: Ints
+    new_words: Sequence[str] = ()
 
     @classmethod
     def of(cls, queries: Queries, engine: Engine) -> Spans:
@@ -48,11 +52,15 @@ class Spans(NamedTuple):
         first, last = int(start.min()), int(queries.stop.max())
         ids = queries.ids[first:last]
         entries, spellings = engine.entries[ids], ids.astype(np.int64)
-        new = np.flatnonzero(ids == engine.knowledge.unknown)
-        words = [queries.words[first + at] for at in new.tolist()]
-        entries[new] = engine.dictionary.encode(words)
-        spellings[new] += Numbering()(words)
-        return cls(ids, entries, spellings, start - first, queries.stop - first)
+        unseen = np.flatnonzero(ids == engine.knowledge.unknown)
+        words = [queries.words[first + at] for at in unseen.tolist()]
+        numbers, outcomes = Numbering()(words), entries.copy()
+        spellings[unseen] += numbers
+        entries[unseen] = known = engine.dictionary.encode(words)
+        outcomes[unseen] = np.where(known >= 0, known, len(engine.dictionary) + numbers - 1)
+        new_words = list(dict.fromkeys(words))
+        stop = queries.stop - first
+        return cls(ids, entries, spellings, outcomes, start - first, stop, new_words)
 
     def take(self, which: Ints | slice) -> Spans:
         return self._replace(start=self.start[which], stop=self.stop[which])
@@ -119,7 +127,8 @@ def _floor_log2(values: np.ndarray) -> Ints:
 class Repeats(NamedTuple):
     """The words that followed each query's last words earlier in that query, with their shares.
 
-    They are sorted by query. `features` describe them for a gate, in a column for each query.
+    They are sorted by query, and `words` are outcomes, as in `Spans`. `features` describe them for
+    a gate, in a column for each query.
     """
 
     query: Ints
@@ -139,9 +148,9 @@ class Repeats(NamedTuple):
         lo = np.maximum(lo, hi - REPEATS)
         query = np.repeat(np.flatnonzero(fits), hi - lo)
         after = ordered[expand(lo, hi)] % max(total, 1) + 1
-        known = spans.entries[after] >= 0
+        known = spans.outcomes[after] >= 0
         query, after = query[known], after[known]
-        words, weights = spans.entries[after], 1 / (100.0 + spans.stop[query] - after)
+        words, weights = spans.outcomes[after], 1 / (100.0 + spans.stop[query] - after)
         count, weight = np.bincount(query, minlength=size), np.bincount(query, weights, size)
         different = np.bincount(tally(query << 32 | words)[0] >> 32, minlength=size)
         features: list[np.ndarray] = [
@@ -152,9 +161,12 @@ class Repeats(NamedTuple):
         ]
         return cls(query, words, weights / weight[query], features)
 
+    def mean(self, values: np.ndarray, size: int) -> Floats:
+        """For each of `size` queries, the mean of a value that each of `words` has."""
+        return np.bincount(self.query, self.shares * values, size).astype(float)
+
     def probability(self, truth: Ints) -> Floats:
-        right = self.shares * (self.words == truth[self.query])
-        return np.bincount(self.query, right, len(truth)).astype(float)
+        return self.mean(self.words == truth[self.query], len(truth))
 
 
 def find_repeats(spans: Spans) -> Iterator[Repeats]:

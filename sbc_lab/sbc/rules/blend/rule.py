@@ -19,6 +19,7 @@ from sbc_lab.sbc.rules.engine import Candidates, Engine
 from sbc_lab.sbc.rules.kneser_ney.chain import ROUNDING
 from sbc_lab.sbc.rules.kneser_ney.rule import KneserNey
 from sbc_lab.sbc.rules.kneser_ney.table import Table
+from sbc_lab.sbc.rules.one_at_a_time import OneAtATime
 
 TUNING_WORDS = 3_000_000  # a larger corpus is sampled
 PATTERN_WORDS = 20_000_000  # the same for the tables of classes
@@ -34,13 +35,15 @@ class Blend(KneserNey):
     def __init__(self, engine: Engine) -> None:
         super().__init__(engine)
         self._made: tuple[Model, Weights] | None = None
+        self._preparing = OneAtATime()
         self._last = Queries.of(engine.knowledge, [], [0])
 
     def scores(self, candidates: Candidates) -> Scores:
         model, weights = self._ready()
         spans = Spans.of(self._encoded(candidates.found.query[-MEMORY:]), self.engine)
-        parts = Proposals(model, spans, self.window(candidates.found.window)).parts(weights)
-        return Scores(np.sum(list(parts.values()), axis=0), ROUNDING, parts)
+        proposals = Proposals(model, spans, self.window(candidates.found.window))
+        parts, new_words = proposals.parts(weights)
+        return Scores(np.sum(list(parts.values()), axis=0), ROUNDING, parts, new_words)
 
     def answer(self, batch: Batch) -> Answers:
         (model, weights), k = self._ready(), self.window(batch.window)
@@ -48,14 +51,17 @@ class Blend(KneserNey):
         truth = np.full(len(order), -1) if batch.truth is None else batch.truth
         best, probability = np.empty((len(order), batch.top), dtype=np.int64), np.empty(len(order))
         costs = 1 + np.diff(batch.queries.stop[order], prepend=0) // 32  # long queries cost more
+        size, new_words = len(self.engine.dictionary), list[str]()
         for group in progress(list(batches(costs, QUERIES_AT_ONCE)), "blend", unit="batch"):
             some = order[group]
             proposals = Proposals(model, Spans.of(batch.queries.take(some), self.engine), k)
-            best[some], probability[some] = proposals.answer(weights, batch.top, truth[some])
+            words, probability[some] = proposals.answer(weights, batch.top, truth[some])
+            best[some] = words + (words >= size) * len(new_words)
+            new_words += proposals.spans.new_words
         # After an unknown word most parts propose nothing, which can make the next words likelier.
         # So it gets less than a word that was never seen, as one of a dictionary of such words.
-        probability[truth < 0] /= len(self.engine.dictionary)
-        return Answers(best, None if batch.truth is None else probability)
+        probability[truth < 0] /= size
+        return Answers(best, None if batch.truth is None else probability, new_words)
 
     def _encoded(self, words: Sequence[str]) -> Queries:
         """One query. If it only adds a word to the last one, as in `generate`, ids are reused."""
@@ -67,16 +73,23 @@ class Blend(KneserNey):
         self._last = query = Queries(words, ids, np.array([0]), np.array([len(words)]))
         return query
 
+    def is_ready(self, window: int | None) -> bool:
+        return self._made is not None and super().is_ready(window)
+
     def _ready(self) -> tuple[Model, Weights]:
-        if self._made is None:
-            engine = self.engine
-            stream = held_back.sample(engine.knowledge, TUNING_WORDS)
-            classes = word_classes(engine, stream)
-            weights = tune(engine, classes, stream)
-            stream = held_back.sample(engine.knowledge, PATTERN_WORDS)
-            model = Model(engine, PatternTables.count(engine, classes, stream))
-            self._made = model, weights or Weights(Gate.none(), guessed_factors(), Gate.none())
-        return self._made
+        with self._preparing:
+            if self._made is None:
+                self._made = self._prepare()
+            return self._made
+
+    def _prepare(self) -> tuple[Model, Weights]:
+        engine = self.engine
+        stream = held_back.sample(engine.knowledge, TUNING_WORDS)
+        classes = word_classes(engine, stream)
+        weights = tune(engine, classes, stream)
+        stream = held_back.sample(engine.knowledge, PATTERN_WORDS)
+        model = Model(engine, PatternTables.count(engine, classes, stream))
+        return model, weights or Weights(Gate.none(), guessed_factors(), Gate.none())
 
     def state(self) -> State:
         state = super().state()

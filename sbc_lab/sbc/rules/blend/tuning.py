@@ -25,7 +25,7 @@ ROUNDS = 12  # of iterative scaling
 
 
 class TuningSet(NamedTuple):
-    """Held-back queries with their true words, and a model that has not seen them."""
+    """Held-back queries with their true outcomes, and a model that has not seen them."""
 
     model: Model
     spans: Spans
@@ -37,17 +37,26 @@ class TuningSet(NamedTuple):
         rest = Engine(engine.dictionary, held_back.indexed(fold.rest, engine.knowledge.words))
         ids = fold.held_back.astype(np.int64)
         entries = engine.entries[ids]
+        unseen = (np.append(0, rest.knowledge.counts)[ids] == 0) & (ids > 0)
         if len(engine.dictionary) == np.count_nonzero(engine.entries >= 0):
-            # The dictionary has only words of the corpus, so new words will be unknown to it.
-            entries[np.append(0, rest.knowledge.counts)[ids] == 0] = -1
+            entries[
+                unseen
+            ] = -1  # a dictionary of the corpus's own words lacks what the corpus does
+        outcomes = np.where(unseen & (entries < 0), len(engine.dictionary) + ids, entries)
         random, stop = np.random.default_rng(0), np.arange(len(ids))
         start = np.maximum.accumulate(np.where(ids == 0, stop + 1, 0))
         short = random.random(len(ids)) < SHORT
         kept = np.where(short, 128 ** random.random(len(ids)), MEMORY).astype(np.int64)
-        usable = np.flatnonzero((entries >= 0) & (stop > start))
-        spans = Spans(ids, entries, ids, np.maximum(start, stop - kept), stop).take(usable)
+        usable = np.flatnonzero((outcomes >= 0) & (stop > start))
+        spans = Spans(ids, entries, ids, outcomes, np.maximum(start, stop - kept), stop).take(
+            usable
+        )
         model = Model(rest, PatternTables.count(rest, classes, fold.rest))
-        return cls(model, spans, random.choice(WINDOWS, len(spans.stop)), entries[usable])
+        return cls(model, spans, random.choice(WINDOWS, len(spans.stop)), outcomes[usable])
+
+    def entries(self, outcomes: Ints) -> Ints:
+        """The outcomes with -1 for a new word."""
+        return np.where(outcomes < len(self.model.engine.dictionary), outcomes, -1)
 
     def draw(self, most: int) -> tuple[Proposals, Ints]:
         """Evenly spaced runs of the queries; those of a run share their recent words."""
@@ -60,7 +69,7 @@ def tune(engine: Engine, classes: Ints, stream: Ints) -> Weights | None:
     """The weights that best predict held-back parts of a stream; None if it is too short."""
     folds = progress(held_back.folds(stream), "Tuning blend", unit="fold")
     sets = [TuningSet.of(fold, engine, classes) for fold in folds]
-    sets = [tuning_set for tuning_set in sets if len(tuning_set.truth)]
+    sets = [tuning_set for tuning_set in sets if (tuning_set.entries(tuning_set.truth) >= 0).any()]
     if not sets:
         return None
     sources = _fit_sources(sets)
@@ -72,11 +81,12 @@ def _fit_sources(sets: list[TuningSet]) -> Gate:
     situations, probabilities = [], []
     for tuning_set in sets:
         proposals, truth = tuning_set.draw(POSITIONS // len(sets))
+        truth = tuning_set.entries(truth)
         given = np.zeros(proposals.situations.guesses.shape, order="F")
         for source, share in proposals.shares_of_slots():
             given[:, source.slot] += share * tuning_set.model.members.probability(source, truth)
-        situations.append(proposals.situations)
-        probabilities.append(given)
+        situations.append(proposals.situations.take(truth >= 0))
+        probabilities.append(given[truth >= 0])
     return Gate.fit(_joined(situations), np.vstack(probabilities))
 
 
@@ -91,18 +101,26 @@ def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
         proposals, truth = tuning_set.draw(RECENT_POSITIONS // len(sets))
         found.append(proposals.repeat_situations())
         repeats.append(np.column_stack([each.probability(truth) for each in proposals.repeats]))
+        truth = tuning_set.entries(truth)
         for columns in progress(proposals.columns(sources, truth), "Tuning blend", unit="block"):
             rows = np.arange(len(columns.cells))
             true = rows, columns.column_of[truth[columns.queries]]
-            mixed.append(columns.probabilities[true])
+            mixed.append(columns.probabilities[true] * (truth[columns.queries] >= 0))
             cells.append(columns.cells[true])
             places = (columns.cells + rows[:, None] * CELLS).ravel()
             sums = np.bincount(places, columns.probabilities.ravel(), len(rows) * CELLS)
             masses.append(sums.reshape(len(rows), CELLS))
     situations, mass, cell = _joined(found), np.vstack(masses), np.concatenate(cells)
     mass[:, 0] = np.maximum(1 - mass[:, 1:].sum(axis=1), 0)
-    unscaled = np.concatenate(mixed)
-    given = np.column_stack([unscaled, np.vstack(repeats)])
+    given = np.column_stack([np.concatenate(mixed), np.vstack(repeats)])
+    possible = given.any(axis=1)  # a new word is not, unless it can be copied
+    situations, mass, cell, given = (
+        situations.take(possible),
+        mass[possible],
+        cell[possible],
+        given[possible],
+    )
+    unscaled = given[:, 0].copy()
     factors = guesses = guessed_factors()
     weights = situations.guesses
     for _ in range(2):

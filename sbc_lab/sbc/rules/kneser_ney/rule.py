@@ -38,6 +38,9 @@ class KneserNey(Rule):
             return Answers(best)
         return Answers(best, chain.probability(queries, batch.truth))
 
+    def is_ready(self, window: int | None) -> bool:
+        return len(self.engine.ngrams.tables) >= self.window(window)
+
     def state(self) -> State:
         return self.engine.ngrams.state()
 
