@@ -58,8 +58,7 @@ def scores(p: Prediction, ax: Axes | None = None, *, top: int = 10) -> Axes:
         note = "  wins" if word == p.entry else "  tied" if word in tied else ""
         _note(ax, number(value) + note, max(width, 0), row, bold=word == p.entry)
     names = [
-        plain(visible(p.dictionary.words[w])) + (f" ×{counts[w]:,}" if w in counts else "")
-        for w in words
+        plain(visible(p.spellings[w])) + (f" ×{counts[w]:,}" if w in counts else "") for w in words
     ]
     _rows(ax, names)
     low, high = min(widths.min(), 0), max(widths.max(), 0)

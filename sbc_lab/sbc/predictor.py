@@ -98,8 +98,8 @@ class SBC:
         window, scorer = self.settings(k, rule)
         texts, packed = self._corpus.encode_queries(checked_queries(queries))
         matches = Matches.find(self._engine.knowledge, packed, window)
-        best = scorer.answer(Batch(packed, window, matches, top=1)).best[:, 0]
-        words = pd.Series(self.dictionary.spellings[best], dtype=object)
+        answers = scorer.answer(Batch(packed, window, matches, top=1))
+        words = pd.Series(answers.words(self.dictionary)[:, 0], dtype=object)
         frame = text_frame(
             {"query": texts, "word": words, "k": matches.k, "matches": matches.sizes}
         )

@@ -89,6 +89,8 @@ def _remark(p: Prediction, scene: Scene) -> str:
         if p.k:
             return "every word is ruled out"
         return "nothing ever follows the last word" if p.query else "the query is empty"
+    if scene.winner < 0:
+        return "copied from the query: the winner has no vector"
     if not p.k:
         return "no match: the likeliest word anyway"
     if not scene.discerns and scene.level and not scene.total.any():

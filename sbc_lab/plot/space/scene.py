@@ -43,7 +43,7 @@ class Scene(NamedTuple):
     weights: bool  # they are counts or probabilities
     inner: bool  # by the exact rule
     level: Literal["line", "rays"] | None  # the shape of the places with the winner's score
-    winner: int  # or -1
+    winner: int  # -1 for none, and for a word that was copied from the query
     tied: Ints  # the winner, and up to FEW that it beat only by coming first
     discerns: bool  # some word scores above another
     leaders: Ints  # a few words with the best scores, if any stand out
@@ -52,7 +52,7 @@ class Scene(NamedTuple):
 def scene_of(p: Prediction, held: View | None = None) -> Scene:
     """While a word is dragged, the view is `held` and no longer turns with the sum."""
     space, rule, view = p.dictionary.space, type(p.scored_by), held or facing(p)
-    planar, values = space.dims == 2, p.finite_scores
+    planar, values = space.dims == 2, p.finite_scores[: len(p.dictionary)]
     words, entries, counts = p.followers
     known = entries >= 0
     total = view.project(p.direction.astype(float))
@@ -62,6 +62,8 @@ def scene_of(p: Prediction, held: View | None = None) -> Scene:
         links = np.vstack([links, total - links.sum(axis=0)])
     discerns = p.entry >= 0 and len(p.tied) < max(len(values), 2)
     leaders = p.best(5) if discerns else p.tied[:0]
+    # A word that was copied from the query has no place in the picture.
+    leaders, tied = (some[some < len(values)] for some in (leaders, p.tied))
     level: Literal["line", "rays"] | None = "line" if rule in (Inner, BestCandidate) else None
     if rule is Cosine:
         level = "rays" if planar else None if held else "line"
@@ -83,8 +85,8 @@ def scene_of(p: Prediction, held: View | None = None) -> Scene:
         weights=p.scored_by.scores_are_weights,
         inner=rule is Inner,
         level=level,
-        winner=p.entry,
-        tied=p.tied[:FEW],
+        winner=p.entry if p.entry < len(values) else -1,
+        tied=tied[:FEW],
         discerns=discerns,
         leaders=leaders[values[leaders] > np.fmin.reduce(values)],
     )

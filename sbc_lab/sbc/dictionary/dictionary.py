@@ -221,6 +221,12 @@ class Dictionary:
         """The words as an array to be indexed by entry; -1 gives None."""
         return np.array([*self.words, None], dtype=object)
 
+    def spellings_with(self, new_words: Sequence[str]) -> np.ndarray:
+        """`spellings` with further entries, for words that a rule copied from a query."""
+        if not new_words:
+            return self.spellings
+        return np.insert(self.spellings, -1, np.array(new_words, dtype=object))
+
     def encode(self, words: Sequence[str]) -> Ints:
         """Each word's place in the dictionary, or -1."""
         return np.fromiter(map(self._ids.get, words, repeat(-1)), np.int64, len(words))

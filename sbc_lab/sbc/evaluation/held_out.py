@@ -78,19 +78,19 @@ class RuleAnswerer(NamedTuple):
         knowledge, dictionary = self.rule.engine.knowledge, self.rule.engine.dictionary
         queries = Queries(text.words, knowledge.encode(text.words), starts, stops)
         matches = Matches.find(knowledge, queries, self.window)
-        truth = dictionary.encode(text.words)[stops]
+        truth, words = dictionary.encode(text.words)[stops], np.array(text.words, dtype=object)
         for part in progress(slices(len(stops), POSITIONS_AT_ONCE), "Predicting", unit="batch"):
             at, found = stops[part], matches.take(part)
             answers = self.rule.answer(
                 Batch(queries.take(part), self.window, found, top, truth[part])
             )
-            best, probability = answers.best, answers.probability
+            best, probability = answers.words(dictionary), answers.probability
             yield Answered(
                 places=at,
                 known=truth[part] >= 0,
                 probability=np.full(len(at), np.nan) if probability is None else probability,
-                right=(best == truth[part, None]) & (best >= 0),
-                word=dictionary.spellings[best[:, :1].ravel()],
+                right=best == words[at, None],
+                word=best[:, :1].ravel(),
                 matches=found,
                 ids=queries.ids[at],
             )

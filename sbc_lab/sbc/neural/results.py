@@ -34,7 +34,7 @@ class NeuralPrediction:
     @cached_property
     def scores(self) -> pd.DataFrame:
         """Every token, likeliest first: `word`, `score` (its probability), `rank`, `tied`."""
-        return tables.scores(self.dictionary, self.word_scores)
+        return tables.scores(self.dictionary.spellings, self.word_scores)
 
     @cached_property
     def attention(self) -> np.ndarray:

@@ -18,7 +18,10 @@ def why(candidates: Candidates, scores: Scores, winner: int, rule: Rule) -> str:
     from sbc_lab.text.tokenizer import visible
 
     found = candidates.found
-    word = visible(candidates.dictionary.words[winner]) if winner >= 0 else None
+    spellings = candidates.dictionary.spellings_with(scores.new_words)
+    word = visible(spellings[winner]) if winner >= 0 else None
+    if winner >= len(candidates.dictionary):
+        return f"“{word}” is not in the text, but it followed the same words earlier in the query."
     if not found.k:
         cause = "the query has no words"
         if found.query:

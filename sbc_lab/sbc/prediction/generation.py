@@ -87,7 +87,7 @@ class Sampler:
         if self._temperature:
             chances = _chances(scores, are_weights, self._temperature)
             entry = int(self._random.choice(len(chances), p=chances))
-        self.words.append(self._dictionary.words[entry])
+        self.words.append(self._dictionary.spellings_with(scores.new_words)[entry])
         return entry
 
 

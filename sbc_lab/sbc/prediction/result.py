@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 @internal("best", "contributions", "dictionary", "entry", "finite_scores", "first_occurrences")
-@internal("followers", "ladder", "rescored", "scored_by", "tied", "word_scores")
+@internal("followers", "ladder", "rescored", "scored_by", "spellings", "tied", "word_scores")
 class Prediction:
     """The next word for a query, or None if there is no prediction.
 
@@ -32,8 +32,9 @@ class Prediction:
     def __init__(self, candidates: Candidates, scores: Scores, winner: int, rule: Rule) -> None:
         self._candidates, found = candidates, candidates.found
         self.dictionary, self.word_scores, self.scored_by = candidates.dictionary, scores, rule
-        self.entry = winner  # the word's place in the dictionary, or -1
-        self.word = self.dictionary.words[winner] if winner >= 0 else None
+        self.entry = winner  # the word's place in `spellings`, or -1
+        self.spellings = self.dictionary.spellings_with(scores.new_words)
+        self.word: str | None = self.spellings[winner]
         self.query = list(found.query)
         self.k, self.matches, self.rule = found.k, found.count, rule.name
 
@@ -64,12 +65,12 @@ class Prediction:
     def scores(self) -> pd.DataFrame:
         """Every dictionary word, best first: `word`, `score`, `rank`, `tied`.
 
-        The rule `blend` adds a column for each part's share of the score. With no match to score
-        from, the table is empty.
+        The rule `blend` adds a column for each part's share of the score, and a row for any new
+        word that it copies from the query. With no match to score from, the table is empty.
         """
         from sbc_lab.sbc.prediction import tables
 
-        return tables.scores(self.dictionary, self.word_scores)
+        return tables.scores(self.spellings, self.word_scores)
 
     @cached_property
     def occurrences(self) -> pd.DataFrame:

@@ -44,10 +44,10 @@ def candidates(
     )
 
 
-def scores(dictionary: Dictionary, scored: Scores) -> pd.DataFrame:
+def scores(spellings: np.ndarray, scored: Scores) -> pd.DataFrame:
     order, tied = scored.ranking()
     columns: dict[str, Any] = {
-        "word": dictionary.spellings[order],
+        "word": spellings[order],
         "score": scored.values[order],
         "rank": np.arange(1, len(order) + 1),
         "tied": tied,

@@ -10,6 +10,7 @@ import numpy as np
 
 from sbc_lab.common.arrays import Floats, Ints, Numbers
 from sbc_lab.sbc.corpus.search import Matches, Queries
+from sbc_lab.sbc.dictionary.dictionary import Dictionary
 from sbc_lab.sbc.geometry.scores import Scores
 from sbc_lab.sbc.rules.engine import Candidates, Engine
 
@@ -22,6 +23,7 @@ State = dict[str, np.ndarray]
 class Batch(NamedTuple):
     """Many queries. `truth`, if known, is the entry of each one's next word, or -1.
 
+    It may also have a row of several words for each query, to get the probability of each.
     `top` is how many of the best words are wanted; with 0, only the true word's probability is.
     """
 
@@ -42,6 +44,11 @@ class Answers(NamedTuple):
     best: Ints
     probability: Floats | None = None
     new_words: Sequence[str] = ()
+
+    def words(self, dictionary: Dictionary) -> np.ndarray:
+        """`best` as words, with None for -1."""
+        words: np.ndarray = dictionary.spellings_with(self.new_words)[self.best]
+        return words
 
 
 class Rule(ABC):

@@ -1,26 +1,104 @@
 """A researcher's own function as a rule."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from sbc_lab.common.arrays import Numbers
-from sbc_lab.common.errors import InputError, brief
+from sbc_lab.common.arrays import Ints, Numbers
+from sbc_lab.common.errors import InputError, brief, warn
+from sbc_lab.sbc.corpus.search import Lookup
 from sbc_lab.sbc.geometry.ranking import best_of_row
+from sbc_lab.sbc.geometry.scores import NoScores
 from sbc_lab.sbc.rules.base import Answers, Batch, Rule, Scores
 from sbc_lab.sbc.rules.engine import Candidates, Engine
-from sbc_lab.sbc.rules.match import Match
+from sbc_lab.sbc.rules.match import Asked, Match
+
+ROUNDING = 1e-5  # by which probabilities may miss a total of 1; enough for float32
+COMMON = 100  # matches; the counts after a context with so many are kept for the next query
 
 
 class Custom(Rule):
-    """Called once for each query that has a match. Only equal scores tie."""
+    """Called once for each query. Only equal scores tie.
+
+    One trial call shows whether the function gives probabilities. If it doesn't, it is never
+    asked about a query without a match.
+    """
 
     def __init__(self, engine: Engine, function: Callable[[Match], Any]) -> None:
         super().__init__(engine)
-        self._function = function
+        self._function, self._warned = function, False
+        self._kept: dict[tuple[str, ...], tuple[Ints, Ints]] = {}
         self.name = getattr(function, "__name__", type(function).__name__)
         self.reason = f"has the highest score by the rule {self.name}"
+
+    @cached_property
+    def scores_are_weights(self) -> bool:  # type: ignore[override]
+        knowledge = self.engine.knowledge
+        found = Lookup(knowledge, knowledge.words[:1], 1)  # the commonest word
+        try:
+            match = self._match_of(Candidates(self.engine, found, self.engine.dictionary))
+            with np.errstate(all="ignore"):
+                scores = self._call(match)
+        except Exception:  # nobody asked for this query, and the function may not be meant for it
+            return False
+        return _are_probabilities(scores) and scores.max() < 1  # a lone 1 may well be a count
+
+    @property
+    def needs_match(self) -> bool:  # type: ignore[override]
+        return not self.scores_are_weights
+
+    def scores(self, candidates: Candidates) -> Scores:
+        scores = self._scores(self._match_of(candidates))
+        return NoScores() if scores is None else Scores(scores.copy())
+
+    def answer(self, batch: Batch) -> Answers:
+        best, probability = (
+            np.full((len(batch.matches.k), batch.top), -1),
+            np.zeros(() if batch.truth is None else batch.truth.shape),
+        )
+        truth = batch.truth if batch.truth is not None and self.gives_probabilities else None
+        for row, match in self._matches(batch):
+            if (not match.k and self.needs_match) or (scores := self._scores(match)) is None:
+                continue
+            picks = best_of_row(scores, 0.0, batch.top) if batch.top else []
+            best[row, : len(picks)] = picks
+            if truth is None:
+                continue
+            if _are_probabilities(scores):  # an unknown word is no likelier than any other
+                probability[row] = np.where(truth[row] >= 0, scores[truth[row]], scores.min())
+            else:
+                truth = None
+                warn(
+                    f"the rule {self.name} has no perplexity: after {brief(match.query[-5:])} its "
+                    f"scores add up to {scores.sum():.6g}, and the least is {scores.min():.3g}"
+                )
+        return Answers(best, None if truth is None else probability)
+
+    def _scores(self, match: Match) -> Numbers | None:
+        """None for no prediction, where nothing matched and the function has no probabilities.
+
+        Plain relative frequencies, for example, divide by zero there.
+        """
+        if match.k:
+            return self._call(match)
+        try:
+            with np.errstate(all="ignore"):
+                scores = self._call(match)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+        else:
+            if _are_probabilities(scores):
+                return scores
+            cause = f"its scores add up to {scores.sum():.6g}"
+        if not self._warned:
+            self._warned = True
+            warn(
+                f"the rule {self.name} gives no probabilities where nothing matched ({cause}), "
+                "so there it predicts nothing and every word has probability 0"
+            )
+        return None
 
     def _call(self, match: Match) -> Numbers:
         result, size = self._function(match), len(match.dictionary)
@@ -44,27 +122,43 @@ class Custom(Rule):
             raise InputError(f"the rule {self.name} gave {brief(word)} a score of NaN")
         return scores.astype(np.int64) if scores.dtype == bool else scores
 
-    def scores(self, candidates: Candidates) -> Scores:
+    def _match_of(self, candidates: Candidates) -> Match:
         found = candidates.found
-        match = Match(
-            found.query, slice(len(found.query)), found.k, *candidates.known, candidates.dictionary
-        )
-        return Scores(self._call(match).copy())
+        asked = Asked(found.query, slice(0, len(found.query)), found.window, found.k)
+        return Match(asked, *candidates.known, candidates.dictionary, self._followers)
 
-    def answer(self, batch: Batch) -> Answers:
+    def _matches(self, batch: Batch) -> Iterator[tuple[int, Match]]:
+        """Each query's row and match. Queries with the same context share its counting."""
         queries, dictionary = batch.queries, self.engine.dictionary
         matches, which = batch.matches.distinct()
         by_match = np.argsort(which, kind="stable")
         askers = np.split(by_match, np.cumsum(np.bincount(which))[:-1])
-        best = np.full((len(which), batch.top), -1)
         for part, match, entries, counts in self.engine.known_candidates(matches):
             order = np.lexsort((entries, match))
             stops = np.cumsum(np.bincount(match, minlength=part.stop - part.start))
             for number, own in enumerate(np.split(order, stops[:-1]), start=part.start):
-                k = int(matches.k[number])
-                for row in askers[number] if k else ():
+                for row in askers[number].tolist():
                     span = slice(queries.start[row], queries.stop[row])
-                    given = Match(queries.words, span, k, entries[own], counts[own], dictionary)
-                    picks = best_of_row(self._call(given), 0.0, batch.top)
-                    best[row, : len(picks)] = picks
-        return Answers(best)
+                    asked = Asked(queries.words, span, batch.window, int(matches.k[number]))
+                    yield row, Match(asked, entries[own], counts[own], dictionary, self._followers)
+
+    def _followers(self, context: tuple[str, ...]) -> tuple[Ints, Ints]:
+        """The entries that followed exactly this context, and their counts."""
+        if context in self._kept:
+            return self._kept[context]
+        knowledge = self.engine.knowledge
+        if not context:
+            ids, counts = np.arange(1, knowledge.unknown), knowledge.counts
+        elif (found := Lookup(knowledge, context, len(context))).k == len(context):
+            ids, counts = found.candidates
+        else:
+            ids, counts = np.zeros((2, 0), dtype=np.int64)
+        entries = self.engine.entries[ids]
+        known = entries[entries >= 0], counts[entries >= 0]
+        if counts.sum() >= COMMON:
+            self._kept[context] = known
+        return known
+
+
+def _are_probabilities(scores: Numbers) -> bool:
+    return scores.dtype.kind == "f" and scores.min() >= 0 and abs(scores.sum() - 1) <= ROUNDING

@@ -83,5 +83,17 @@ class AllRules:
             p = self.predict(state)
         except Exception as error:  # one rule's failure must not hide the others' answers
             return {"state": "refused", "remark": error_text(error)[:200]}
-        others = [p.dictionary.words[entry] for entry in p.best(4) if entry != p.entry]
-        return {"word": p.word, "state": "none", "others": others[:3]}
+        return {"word": p.word, "state": "none", "others": _runners_up(p)}
+
+
+def _runners_up(p: Prediction) -> list[str]:
+    """The next three words, without any that only has its place in the dictionary to show."""
+    values = p.word_scores.values
+    if not values.any():
+        return []
+    others = [entry for entry in p.best(4) if entry != p.entry][:3]
+    return [
+        p.spellings[entry]
+        for entry in others
+        if values[entry] or not p.scored_by.scores_are_weights
+    ]

@@ -37,7 +37,7 @@ def scores(p: Prediction, corpus: Corpus, first: int) -> tuple[list[Data], Data]
     values, parts = p.word_scores.values, p.word_scores.parts or {}
     rows: list[Data] = [
         {
-            "word": p.dictionary.words[entry],
+            "word": p.spellings[entry],
             "rank": rank,
             "score": finite(values[entry]),
             "tied": len(p.tied) > 1 and entry in p.tied,

@@ -83,3 +83,19 @@ def test_a_word_that_would_be_taken_for_another_is_refused(tmp_path, word):
     with pytest.raises(lab.InputError, match="cannot hold the word"):
         to_arpa(sbc, tmp_path / "model")
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("word", ["<unk>", "<UNK>"])
+def test_a_corpus_s_own_unknown_word_is_the_file_s(tmp_path, word):
+    words = ["we", word, "tea", "we", word, "milk", "we", "drink"]
+    sbc = lab.SBC(None, lab.Corpus.from_tokens([words]), k=2, rule="kneser_ney")
+    text = to_arpa(sbc, tmp_path / "model").read_text()
+    assert "<UNK>" not in text
+    expected = sbc.score(words).frame["probability"].tolist()
+    assert probabilities(read(text), words) == pytest.approx(expected, rel=1e-4)
+
+
+def test_two_unknown_words_are_refused(tmp_path):
+    sbc = lab.SBC(None, lab.Corpus.from_tokens([["<unk>", "<UNK>"]]), rule="kneser_ney")
+    with pytest.raises(lab.InputError, match="both mean the unknown word"):
+        to_arpa(sbc, tmp_path / "model")

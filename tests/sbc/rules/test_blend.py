@@ -80,7 +80,9 @@ def test_a_word_s_probability_depends_only_on_the_words_before_it(addresses, mon
     for at, entry in enumerate(sbc.dictionary.encode(text)):
         scores = sbc.predict(text[:at]).word_scores.values
         assert scores.sum() == pytest.approx(1, abs=1e-12)
-        expected.append(scores[entry] if entry >= 0 else np.nan)
+        expected.append(
+            scores[entry] / scores[: len(sbc.dictionary)].sum() if entry >= 0 else np.nan
+        )
     expected = pytest.approx(expected[1:], rel=1e-9, nan_ok=True)
 
     def check(before, document, after):
@@ -114,6 +116,7 @@ def test_bounds_lose_no_word_of_the_best_five(addresses, monkeypatch):
     frame = sbc.evaluate(lab.Corpus.from_tokens([held[:60]])).frame
     for row in frame[frame["in_dictionary"]].itertuples():
         scores = sbc.predict(held[: row.position]).scores.set_index("word")["score"]
+        scores /= scores[sbc.dictionary.words].sum()
         assert (row.word, row.top5) == (scores.index[0], row.actual in scores.index[:5])
         assert row.probability == pytest.approx(scores[row.actual], rel=1e-9)
     asked = [[], ["zzz"], *pieces(held)[:40], *(piece[:1] for piece in pieces(held)[:40])]
@@ -143,7 +146,8 @@ def test_only_the_last_words_of_a_long_query_count():
     scores = sbc.predict(words[-MEMORY - 1 : -1]).scores.set_index("word")["score"]
     scored = sbc.score([*words[:-1], "w0"]).frame["probability"]
     assert scores.sum() == pytest.approx(1)
-    assert scored.iloc[-1] == pytest.approx(scores["w0"], rel=1e-9)
+    known = scores[sbc.dictionary.words].sum()
+    assert scored.iloc[-1] == pytest.approx(scores["w0"] / known, rel=1e-9)
 
 
 def test_an_unknown_word_is_no_likelier_than_any_other():
@@ -193,3 +197,25 @@ def test_shards_give_the_single_corpus_s_probabilities(tmp_path, monkeypatch, na
         ours = lab.SBC(None, shards, k=5, rule=name, executor=pool).score(text)
     expected = lab.SBC(None, lab.Corpus(paths), k=5, rule=name).score(text)
     assert np.allclose(ours.frame["probability"], expected.frame["probability"], rtol=1e-9, atol=0)
+
+
+@pytest.mark.filterwarnings("ignore:.*stand in the corpus")
+@pytest.mark.parametrize("vectors", [False, True])
+def test_a_new_name_is_copied_from_the_query(addresses, vectors):
+    corpus = lab.Corpus.from_tokens(addresses[0])
+    dictionary = lab.Dictionary.from_corpus(corpus, dims=16) if vectors else None
+    sbc = lab.SBC(dictionary, corpus, rule="blend")
+    query = "senator quill was proud senator quill was thin senator"
+    p = sbc.predict(query)
+    assert p.word == p.scores["word"][0] == "quill" and "quill" not in sbc.dictionary
+    assert p.scores["score"].sum() == pytest.approx(1) and "earlier in the query" in p._repr_html_()
+    others = query.replace("quill", "brook")
+    assert sbc.predict_many([query, others])["word"].tolist() == ["quill", "brook"]
+    assert sbc.generate(query, length=1).text.endswith("senator quill")
+    assert sbc.evaluate(f"{query} quill").frame["correct"].iloc[-1]
+
+
+def test_a_word_of_the_corpus_that_the_dictionary_leaves_out_is_not_copied():
+    dictionary = lab.Dictionary({"tea": [1, 0], "milk": [0, 1]})
+    sbc = lab.SBC(dictionary, lab.Corpus("we drink tea and milk"), rule="blend")
+    assert set(sbc.predict("we drink we drink we").scores["word"]) == {"tea", "milk"}

@@ -24,10 +24,10 @@ def repeat_the_query(match):
 def top_five(sbc, asked):
     window, rule = sbc.settings(None, None)
     _, packed = sbc.corpus.encode_queries(asked)
-    best = rule.answer(
+    answers = rule.answer(
         Batch(packed, window, Matches.find(sbc.corpus.knowledge, packed, window), 5)
-    ).best
-    return [[sbc.dictionary.words[word] for word in row if word >= 0] for row in best]
+    )
+    return [[word for word in row if word is not None] for row in answers.words(sbc.dictionary)]
 
 
 @pytest.mark.parametrize(
@@ -91,7 +91,9 @@ def test_blend_beats_kneser_ney_where_documents_have_topics(joined):
     assert scores["score"].sum() == pytest.approx(1)
     assert parts.sum(axis=1).tolist() == pytest.approx(scores["score"].tolist())
     assert (parts.sum() > 0).all()
-    assert blend.frame["probability"][99] == pytest.approx(scores["score"][held[0][100]])
+    assert blend.frame["probability"][99] == pytest.approx(
+        scores["score"][held[0][100]] / scores["score"][sbc.dictionary.words].sum()
+    )
 
 
 def test_blend_does_not_echo_a_short_query():
@@ -119,8 +121,9 @@ def test_a_rule_of_ones_own_sees_the_match():
         return [0, 1]
 
     sbc = make({"x": (1,), "y": (1,)}, [list("ayayaxaz")], rule=rarest)
-    assert (sbc.predict("b a").word, sbc.predict("b").word) == ("y", None)
+    assert sbc.predict("b a").word == "y"
     assert seen == [(["b", "a"], 1, [0, 1], [1, 2])]
+    assert sbc.predict("b").word is None and all(k for _, k, _, _ in seen)
 
 
 @pytest.mark.parametrize(
@@ -141,3 +144,19 @@ def test_picking_works_across_blocks():
     expected = np.argsort(-scores, axis=1, kind="stable")[:, :5].tolist()
     assert [ranking.best_of_row(row, 0.0, 5) for row in scores] == expected
     assert ranking.best_of_rows(scores, np.zeros(40), 5).tolist() == expected
+
+
+def add_one(match):
+    counts = match.counts_after(1) + 1
+    return counts / counts.sum()
+
+
+@pytest.mark.parametrize("name", ["kneser_ney", "blend", add_one])
+def test_several_words_of_a_query_get_the_probabilities_that_each_would(name):
+    sbc = lab.SBC(None, lab.Corpus.from_tokens(topical(0, 2)), rule=name)
+    window, rule = sbc.settings(None, None)
+    _, packed = sbc.corpus.encode_queries([words[:40] for words in topical(1, 4)])
+    batch = Batch(packed, window, Matches.find(sbc.corpus.knowledge, packed, window), 0)
+    words = np.arange(-1, 11).reshape(4, 3)
+    each = [rule.answer(batch._replace(truth=column)).probability for column in words.T]
+    assert rule.answer(batch._replace(truth=words)).probability == pytest.approx(np.transpose(each))

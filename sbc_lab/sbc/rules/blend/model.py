@@ -87,7 +87,7 @@ class Proposals:
 
     @cached_property
     def _repeat_features(self) -> Floats:
-        """The query's length, then how often each context was repeated and how rare its words are."""
+        """The query's length, how often each context was repeated, and how rare its words are."""
         spans, octaves = self.spans, self.model.octaves
         features = [np.log1p(spans.stop - spans.start) / 3]
         features += [feature for repeats in self.repeats for feature in repeats.features]
@@ -125,7 +125,7 @@ class Proposals:
             some, block = spans.take(queries), mixture.block(queries)
             held = spans.entries[some.start.min() : some.stop.max()]
             chosen = np.zeros(len(column_of), dtype=bool)
-            chosen[np.concatenate([held, members.common, wanted[queries], [-1]])] = True
+            chosen[np.concatenate([held, members.common, wanted[queries].ravel(), [-1]])] = True
             words = np.flatnonzero(chosen)
             column_of[words] = np.arange(len(words))
             cells = recent.cells(some, column_of, self.model.octaves[words])
@@ -133,7 +133,7 @@ class Proposals:
 
     def answer(self, weights: Weights, top: int, truth: Ints) -> tuple[Ints, Floats]:
         """Each query's `top` likeliest words, and its true word's probability in the dictionary."""
-        best, probability = np.empty((self.size, top), dtype=np.int64), np.empty(self.size)
+        best, probability = np.empty((self.size, top), dtype=np.int64), np.empty(truth.shape)
         for columns in self.columns(weights.sources, truth):
             queries, final = columns.queries, columns.probabilities
             last_step = weights.repeats.weights(self.repeat_situations(queries))
@@ -145,8 +145,9 @@ class Proposals:
             new = words >= len(self.model.engine.dictionary)
             np.add.at(final, (rows[~new], columns.column_of[words[~new]]), shares[~new])
             copies = Scored(rows[new], words[new], shares[new]).summed()
-            true = final[np.arange(len(final)), columns.column_of[truth[queries]]]
-            probability[queries] = true / (1 - np.bincount(copies.rows, copies.scores, len(final)))
+            true = final[np.arange(len(final)), columns.column_of[truth[queries].T]]
+            in_dictionary = 1 - np.bincount(copies.rows, copies.scores, len(final))
+            probability[queries] = (true / in_dictionary).T
             if top:
                 best[queries] = _best(columns, scale, copies, top)
         return best, probability

@@ -49,7 +49,7 @@ class Blend(KneserNey):
         (model, weights), k = self._ready(), self.window(batch.window)
         order = np.argsort(batch.queries.stop, kind="stable")
         truth = np.full(len(order), -1) if batch.truth is None else batch.truth
-        best, probability = np.empty((len(order), batch.top), dtype=np.int64), np.empty(len(order))
+        best, probability = np.empty((len(order), batch.top), dtype=np.int64), np.empty(truth.shape)
         costs = 1 + np.diff(batch.queries.stop[order], prepend=0) // 32  # long queries cost more
         size, new_words = len(self.engine.dictionary), list[str]()
         for group in progress(list(batches(costs, QUERIES_AT_ONCE)), "blend", unit="batch"):

@@ -127,8 +127,18 @@ def _logs(values: Floats) -> list[str]:
 
 
 def _checked(words: list[str], marked: bool) -> list[str]:
-    """The words as the file spells them: a space or a line end in a word is shown by a sign."""
-    spelled = [visible(word).replace(" ", "␣") for word in words]
+    """The words as the file spells them: a space or a line end in a word is shown by a sign.
+
+    KenLM reads both <unk> and <UNK> as its unknown word, so a corpus can have only one of them.
+    """
+    if UNKNOWN in words and UNKNOWN.upper() in words:
+        raise InputError(
+            f"an ARPA file cannot hold the words {UNKNOWN} and {UNKNOWN.upper()} together, as both "
+            "mean the unknown word there: spell them one way in the corpus"
+        )
+    spelled = [
+        UNKNOWN if word == UNKNOWN.upper() else visible(word).replace(" ", "␣") for word in words
+    ]
     times = Counter(spelled if marked else [START, *spelled])
     for word, spelling in zip(words, spelled, strict=True):
         if times[spelling] > 1 or not re.fullmatch(r"[^ \t\n\r\f\v\0]+", spelling):

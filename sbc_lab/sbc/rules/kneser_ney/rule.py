@@ -36,7 +36,9 @@ class KneserNey(Rule):
         best = chain.best(batch.top) if batch.top else np.empty((len(queries), 0), dtype=np.int64)
         if batch.truth is None:
             return Answers(best)
-        return Answers(best, chain.probability(queries, batch.truth))
+        askers = np.broadcast_to(queries, batch.truth.T.shape).T.ravel()
+        probability = chain.probability(askers, batch.truth.ravel())
+        return Answers(best, probability.reshape(batch.truth.shape))
 
     def is_ready(self, window: int | None) -> bool:
         return len(self.engine.ngrams.tables) >= self.window(window)
