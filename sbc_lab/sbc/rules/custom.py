@@ -51,7 +51,11 @@ class Custom(Rule):
 
     def scores(self, candidates: Candidates) -> Scores:
         scores = self._scores(self._match_of(candidates))
-        return NoScores() if scores is None else Scores(scores.copy())
+        if scores is None:
+            return NoScores()
+        if not _are_probabilities(scores):
+            self.scores_are_weights = False  # which saves the trial call
+        return Scores(scores.copy())
 
     def answer(self, batch: Batch) -> Answers:
         best, probability = (
@@ -147,6 +151,7 @@ class Custom(Rule):
         if context in self._kept:
             return self._kept[context]
         knowledge = self.engine.knowledge
+        ids: Ints
         if not context:
             ids, counts = np.arange(1, knowledge.unknown), knowledge.counts
         elif (found := Lookup(knowledge, context, len(context))).k == len(context):

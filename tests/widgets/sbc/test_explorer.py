@@ -105,7 +105,7 @@ def test_quick_rules_show_first_and_superseded_work_is_dropped(panel):
             seen.append(match.query[-1])
             started.set()
             go.wait(60)
-        return np.array([word == match.query[-1] for word in panel.dictionary.words], dtype=float)
+        return np.array([word == match.query[-1] for word in panel.dictionary.words])
 
     panel.rule = slow
     panel.rule = "inner"

@@ -113,7 +113,7 @@ def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
     situations, mass, cell = _joined(found), np.vstack(masses), np.concatenate(cells)
     mass[:, 0] = np.maximum(1 - mass[:, 1:].sum(axis=1), 0)
     given = np.column_stack([np.concatenate(mixed), np.vstack(repeats)])
-    possible = given.any(axis=1)  # a new word is not, unless it can be copied
+    possible = given.sum(axis=1) > 0  # a new word is not, unless it can be copied
     situations, mass, cell, given = (
         situations.take(possible),
         mass[possible],
