@@ -2,8 +2,8 @@
 
     python -m benchmarks.answers DATA [SET ...]
 
-DATA holds the folders `books`, `documents` and `questions`; see docs/reading-results.md. Only the
-questions that the weights were not fitted on are asked.
+DATA holds the folders `books`, `documents` and `questions`; see docs/reference/reading-results.md.
+Only the questions that the weights were not fitted on are asked.
 """
 
 import argparse

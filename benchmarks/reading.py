@@ -1,4 +1,4 @@
-"""The guided walk with a language model, beside retrieval; see docs/reading-results.md.
+"""The guided walk with a language model, beside retrieval; see docs/reference/reading-results.md.
 
     python -m benchmarks.reading DATA hotpotqa hotpotqa_plain squad refusals --work FOLDER
 

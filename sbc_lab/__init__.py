@@ -1,4 +1,4 @@
-"""Answer from a text through a small window, with no training and every step visible.
+"""Answer from a text through a small window, with every step visible.
 
 `SBC` predicts the next word and `MemWalker` answers questions. The names in `__all__` are the
 public ones; each loads on first use, so that importing the package costs nothing.

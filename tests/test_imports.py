@@ -1,4 +1,4 @@
-"""Imports run down the floors of docs/layout.md, never in a circle, and class names differ."""
+"""Imports run down docs/reference/layout.md's floors, never in a circle, and class names differ."""
 
 import ast
 from collections import Counter

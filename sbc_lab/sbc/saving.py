@@ -1,7 +1,7 @@
 """A predictor on disk: its corpus, its dictionary and what its rules have worked out.
 
 A save writes a new subfolder and replaces the manifest last, so the folder holds one whole
-predictor at every moment. docs/evaluation.md has the format.
+predictor at every moment. docs/reference/predictors.md has the format.
 """
 
 import hashlib

@@ -112,7 +112,7 @@ def json_keys(*argv):
 
 def documented(name):
     """Objects also have attributes for the package's own use, which the manual omits."""
-    manual = "".join(page.read_text("utf-8") for page in DATA.parent.glob("docs/*.md"))
+    manual = "".join(page.read_text("utf-8") for page in DATA.parent.glob("docs/**/*.md"))
     return bool(re.search(rf"(`|\.|def ){name}[`(]", manual))
 
 

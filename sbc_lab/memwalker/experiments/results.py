@@ -1,4 +1,4 @@
-"""The tables of a reading comparison. docs/reading-experiments.md explains each column."""
+"""The tables of a reading comparison. docs/reference/experiments.md explains each column."""
 
 from __future__ import annotations
 

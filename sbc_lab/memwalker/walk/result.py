@@ -33,7 +33,7 @@ _NO_ANSWER = {
 
 @dataclass(frozen=True)
 class Step:
-    """A row of `Walk.steps`; docs/memwalker.md explains each column."""
+    """A row of `Walk.steps`; docs/reference/walks.md explains each column."""
 
     step: int
     node: int

@@ -1,4 +1,4 @@
-"""Saving and opening a corpus. docs/large-corpora.md has the format."""
+"""Saving and opening a corpus. docs/reference/corpus.md has the format."""
 
 from __future__ import annotations
 
