@@ -5,6 +5,9 @@ in the text's table of contents. One that is only numbered ("C. DUTIES", "IV") o
 capitals, or short between paragraphs) needs more: text under it, and others of its style. A style
 is as deep as the place where it first appears, except that a part is above a chapter, and that
 above a section. Headings whose numbers follow one another are siblings, whatever their styles.
+
+A bare label takes the short line under it as its title. Tables of contents, title pages, running
+heads, list items, signatures and lines of verse are not headings.
 """
 
 import re

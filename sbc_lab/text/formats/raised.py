@@ -1,4 +1,8 @@
-"""Raised characters, written so that they never join the number or the word before them."""
+"""Raised characters, written so that they never join the number or the word before them.
+
+A raised number is taken for a power after "10", a unit or a single letter, and for a note's mark
+anywhere else. So a raised 8 after 2 reads "2[8]".
+"""
 
 import re
 

@@ -1,4 +1,9 @@
-"""Numbers as programs and spreadsheets write them, with a decimal point or a decimal comma."""
+"""Numbers as programs and spreadsheets write them, with a decimal point or a decimal comma.
+
+"1,000" and "1.000" may be one or a thousand. Another number in the file usually shows which. If
+none does, the file is refused, unless every number but 0 has three decimals and the mark is the
+usual one for the delimiter.
+"""
 
 import re
 from collections.abc import Sequence

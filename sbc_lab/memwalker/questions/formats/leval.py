@@ -1,4 +1,8 @@
-"""L-Eval: a document a record, with lists of instructions and outputs."""
+"""L-Eval: a document a record, with lists of instructions and outputs.
+
+A question with several right options keeps them in its text, and its answer is their letters. Of
+"True [fact: False]", the answer is the story's, "True".
+"""
 
 import re
 

@@ -1,4 +1,8 @@
-"""LongBench: free answers in version 1, four options in version 2."""
+"""LongBench: free answers in version 1, four options in version 2.
+
+Tasks with neither a question nor a summary, such as `lcc`, are refused. Version 2's `hard`
+questions are marked as difficult.
+"""
 
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.memwalker.questions.formats.fields import SUMMARY_REQUEST, Record, field

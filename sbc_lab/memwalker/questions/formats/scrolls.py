@@ -71,7 +71,11 @@ class Scrolls:
 
 
 class ZeroScrolls:
-    """Gathers ZeroSCROLLS records, whose input is a whole prompt with offsets to its parts."""
+    """Gathers ZeroSCROLLS records, whose input is a whole prompt with offsets to its parts.
+
+    The instruction is left out, unless there is no question and no summary is asked for. It is
+    then the question.
+    """
 
     def __init__(self) -> None:
         self._inputs: dict[str, tuple[str, tuple[str, str, str], list[str]]] = {}

@@ -1,4 +1,8 @@
-"""An HTML page as a tree of the elements that a reader sees."""
+"""An HTML page as a tree of the elements that a reader sees.
+
+A web page's linked style sheets are not fetched. Text that only they hide is kept, unless it has a
+usual class name such as `hidden` or `sr-only`.
+"""
 
 import re
 from collections import Counter

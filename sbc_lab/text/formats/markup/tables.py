@@ -1,4 +1,8 @@
-"""An HTML table as a grid, with its header in one row."""
+"""An HTML table as a grid, with its header in one row.
+
+A header of several rows becomes one, with the names above each column joined. A first row that
+nothing marks as a header is taken for one unless it holds amounts.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Sequence

@@ -1,4 +1,7 @@
-"""Running heads, running feet and page numbers: what nearby pages repeat at the same height."""
+"""Running heads, running feet and page numbers: what nearby pages repeat at the same height.
+
+A single page has none to compare with, so only a bare page number can be told there.
+"""
 
 import re
 from collections import defaultdict
