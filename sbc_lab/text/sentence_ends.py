@@ -35,6 +35,8 @@ _LONGEST_ABBREVIATION = 5  # letters, of one that no list has
 _GERMAN_ORDINAL = re.compile(
     r"(?i)\b(?:[ai]m|vom|zu[mr]|beim|de[mnrs]|das|die|\w?eine?[mnrs]?) \d+$"
 )
+# A capital by itself, as in "D. Fortunata". I, V and X are more often numbers, as in "Carlos V."
+_INITIAL = re.compile(r"(?<![\w°'’])[A-HJ-UWYZÀ-ÞА-Я]\.$")
 _COMMON_WORDS = {
     word: language
     for language, words in {
@@ -86,7 +88,17 @@ def _goes_on(words: str, after: re.Match[str], language: str, cased: bool) -> bo
         return word.lower() in _BEFORE_NUMBER or word in _BEFORE_NAME
     if language == "de" and _GERMAN_ORDINAL.search(words[-14:-1]):
         return len(word) < 4
-    return word in _BEFORE_NAME or (language == "fr" and word in ("M", "MM"))
+    if word in _BEFORE_NAME or (language == "fr" and word in ("M", "MM")):
+        return True
+    if language != "en" and _INITIAL.search(words[-30:]):  # the library knows English initials
+        return not _opens_sentence(after.string[after.end() : after.end() + 12])
+    return False
+
+
+def _opens_sentence(text: str) -> bool:
+    """Whether a text starts with a word that is no name, as after "vitamina D."."""
+    word = text.split()[0]
+    return len(word) == 1 or word.lower() in _COMMON_WORDS
 
 
 def guess_language(sample: str) -> str:

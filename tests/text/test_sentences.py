@@ -23,6 +23,8 @@ def kinds(text, **options):
         ["Dr. Who met Mrs. J. K. Moor in St. Ives.", "See Fig. 3 and No. 5."],
         ["Die Fähre fährt am 1. Mai wieder.", "Im 19. Jahrhundert war das z.B. nicht so."],
         ["A Sra. Rosa não veio com o barco.", "É tarde."],
+        ["A D. Rosa não mora em S. Bento com os netos.", "Falta vitamina D.", "Em maio vem."],
+        ["Il est dans la rue avec J. Morel et les chiens.", "Rien ne vient."],
         ["It was raised in May.[1]", "It burns oil.[2][3]", "It is tall.²", "So be it."],
         ['"Cast off.', 'Row hard!" she said.', "“Is it far?”", "(Not very.)", "We went."],
         ['He is 5" tall.', 'She is 6" tall.'],
