@@ -11,6 +11,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("path", metavar="PATH", help="a file, folder or glob")
     add("folder", metavar="FOLDER", help="where the index is saved")
     add("--sentences", action="store_true", help="let no context or phrase cross a sentence's end")
+    add("--lines", action="store_true", help="as --sentences, for a text with a sentence a line")
     add(
         "--tokenizer",
         metavar="NAME",
@@ -31,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
             tokenizer=None if args.tokenizer is None else Tokenizer.from_pretrained(args.tokenizer),
             encoding=args.encoding,
             column=args.column,
-            sentences=args.sentences,
+            sentences="lines" if args.lines else args.sentences,
             overwrite=args.overwrite,
         )
     print(f"{args.folder}: {corpus}")

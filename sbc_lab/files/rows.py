@@ -1,76 +1,62 @@
-"""One column of a CSV, JSON Lines or Parquet file, read a row at a time."""
+"""The rows of a CSV, JSON Lines or Parquet file, one at a time, with one column set apart."""
 
 import csv
-import difflib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.files import limits
 from sbc_lab.files.encoding import decode_chunks, split_lines, unix_lines
+from sbc_lab.files.fields import Fields, find_name, first_step, flattened, no_such, take_field
 from sbc_lab.files.parquet import is_parquet, parquet_records
 from sbc_lab.files.paths import JSON, suffix
 from sbc_lab.files.records import read_records
 from sbc_lab.files.unpack import peek, read_chunks, refuse_other_kinds
 
+Row = tuple[object, Fields]  # the column's value, or None, and the other fields
+
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 30  # that may stand above a header
+_NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,17})|(-?(?:0|[1-9][0-9]{0,14})\.[0-9]+)")
 
 
-def read_column(path: Path, column: str, encoding: str | None) -> Iterator[object]:
-    """The column's value in each row, or None where it has none."""
+def read_rows(path: Path, column: str, encoding: str | None) -> Iterator[Row]:
     if is_parquet(path):
 
-        def choose(names: list[str]) -> list[str]:
-            if (at := _find(column, names, path)) is None:
-                raise _no_column(path, column, names)
-            return [names[at]]
+        def every(names: list[str]) -> list[str]:
+            if not first_step(column, names, path):
+                raise no_such("column", column, names, path)
+            return names
 
-        return (value for record in parquet_records(path, choose) for value in record.values())
+        return _split(path, column, (("", row) for row in parquet_records(path, every)))
     head, chunks = peek(read_chunks(path), b"")
     refuse_other_kinds(head, path, "CSV, JSON Lines or Parquet")
     start, pieces = peek(unix_lines(decode_chunks(chunks, str(path), encoding)), "")
     if suffix(path) in JSON or re.match(r'\s*\[?\s*\{\s*"', start):
-        return _json(path, column, encoding)
+        return _split(path, column, read_records(path, encoding))
     return _csv(path, column, split_lines(pieces, path, limits.JSON_RECORD))
 
 
-def _find(column: str, names: Sequence[str], path: Path) -> int | None:
-    """Where a column is. Its name may differ in case and outer spaces, if no other is as near."""
-    exact = [n for n, name in enumerate(names) if name == column]
-    near = [n for n, name in enumerate(names) if name.strip().lower() == column.strip().lower()]
-    if len(exact or near) > 1:
-        raise InputError(f"{path}: has {len(exact or near)} columns named {brief(column)}")
-    return next(iter(exact or near), None)
-
-
-def _no_column(path: Path, column: str, names: Sequence[str]) -> InputError:
-    near = difflib.get_close_matches(column, names[:1000], 1)
-    hint = f"; did you mean {brief(near[0])}?" if near else ""
-    return InputError(
-        f"{path}: has no column {brief(column)}; its columns are {brief(list(names), 200)}{hint}"
-    )
-
-
-def _json(path: Path, column: str, encoding: str | None) -> Iterator[object]:
-    names: dict[str, None] = {}
+def _split(path: Path, column: str, records: Iterable[tuple[str, Any]]) -> Iterator[Row]:
+    names: dict[str, object] = {}
     found = False
-    for place, record in read_records(path, encoding):
+    for place, record in records:
         if not isinstance(record, dict):
             raise InputError(f"{path}, {place}: {brief(record)} is not an object with columns")
-        keys = list(record)
-        at = keys.index(column) if column in record else _find(column, keys, path)
-        found = found or at is not None
-        if len(names) < 100:
-            names |= dict.fromkeys(keys)
-        yield None if at is None else record[keys[at]]
+        row = take_field(record, column, path)
+        found = found or row is not None
+        if not found and len(names) < 100:
+            names.update(flattened(record))
+        yield row or (None, record)
     if not found:
-        raise _no_column(path, column, list(names))
+        raise no_such("column", column, names, path)
 
 
-def _csv(path: Path, column: str, lines: Iterator[str]) -> Iterator[object]:
+def _csv(path: Path, column: str, lines: Iterator[str]) -> Iterator[Row]:
     csv.field_size_limit(max(csv.field_size_limit(), limits.JSON_RECORD))
     first = list(islice(lines, _TITLE_LINES))
     skipped, delimiter, names, at = _header(path, column, first)
@@ -84,7 +70,7 @@ def _csv(path: Path, column: str, lines: Iterator[str]) -> Iterator[object]:
         skipinitialspace=delimiter != "\t",
         strict=True,
     )
-    line = skipped + 2
+    line, others = skipped + 2, _other_columns(names, at)
     try:
         for row in reader:
             if any(cell.strip() for cell in row[len(names) :]):
@@ -93,13 +79,31 @@ def _csv(path: Path, column: str, lines: Iterator[str]) -> Iterator[object]:
                     f"a text that holds {delimiter!r} needs double quotes around it"
                 )
             if any(row):
-                yield row[at] if at < len(row) else None
+                row += [""] * (len(names) - len(row))
+                yield row[at], {name: _typed(row[n]) for name, n in others.items()}
             line = skipped + 2 + reader.line_num
     except csv.Error as error:
         raise InputError(
             f"{path}, line {line}: is not CSV ({error}); the file is cut short, or a double quote "
             "inside a quoted text is not written twice"
         ) from None
+
+
+@lru_cache(maxsize=1 << 12)  # so that a value which many rows have is held once
+def _typed(cell: str) -> str | float | None:
+    """A number if the cell is plainly one, as "007" and "1,5" are not."""
+    if number := _NUMBER.fullmatch(cell := cell.strip()):
+        return float(cell) if number[1] else int(cell)
+    return cell or None
+
+
+def _other_columns(names: list[str], text: int) -> dict[str, int]:
+    """Each one's place, by name. One with no name, such as pandas' row numbers, is left out."""
+    places: dict[str, int] = {}
+    for at, name in enumerate(map(str.strip, names)):
+        if name and at != text:
+            places[f"{name} (column {at + 1})" if name in places else name] = at
+    return places
 
 
 def _header(path: Path, column: str, first: list[str]) -> tuple[int, str, list[str], int]:
@@ -113,12 +117,12 @@ def _header(path: Path, column: str, first: list[str]) -> tuple[int, str, list[s
         splits.sort(key=lambda split: -len(split[0]))
         widest = splits[0][0] if len(splits[0][0]) > len(widest) and skipped < 3 else widest
         for names, delimiter in splits:
-            if (at := _find(column, names, path)) is not None:
+            if (at := find_name(column, names, path)) is not None:
                 # With one column there is no delimiter, and a comma is a part of the text.
                 return skipped, delimiter if len(names) > 1 else "\x1f", names, at
     if not widest:
         raise InputError(f"{path}: holds no rows")
-    raise _no_column(path, column, widest)
+    raise no_such("column", column, widest, path)
 
 
 def _well_quoted(lines: list[str]) -> bool:

@@ -21,7 +21,7 @@ NAME_LETTERS = 20
 def dispersion(corpus: Corpus, phrases: str | Iterable[Query], *, ax: Axes | None = None) -> Axes:
     """A row for each phrase, with a mark wherever it occurs. The documents lie end to end.
 
-    A phrase may hold `*`, as in `Corpus.find`. The x coordinate counts the corpus's words from 0.
+    A phrase may hold `*` and `|`, as in `Corpus.find`. The x coordinate counts words from 0.
     """
     if not isinstance(corpus, Corpus):
         raise InputError(f"dispersion takes a Corpus and then phrases, not {brief(corpus)}")

@@ -23,6 +23,7 @@ class Document:
     """A text and its name. For a paged source, `pages` holds the offset where each page starts.
 
     `page_labels` holds the number printed on each page, and `source` the file that was read.
+    `meta` holds its other fields, such as a year or an author, in a dict.
     Unless `sections` are given, they are those that the text's own heading lines open. Two
     documents are equal if their names, texts and pages are. `dataclasses.replace` keeps the
     sections unless it changes the text.
@@ -33,6 +34,7 @@ class Document:
     pages: tuple[int, ...] = field(default=(), kw_only=True)
     page_labels: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
     source: Source | None = field(default=None, kw_only=True, compare=False)
+    meta: dict[str, Any] = field(default_factory=dict, kw_only=True, compare=False)
     # `dataclasses.replace` reads this from the old document and passes it to the new one.
     _replaced: InitVar[object] = field(default=property(lambda self: self), kw_only=True)
 
@@ -45,12 +47,15 @@ class Document:
         sections: Iterable[Section] | None = None,
         page_labels: tuple[str, ...] = (),
         source: Source | None = None,
+        meta: Mapping[str, Any] | None = None,
         _replaced: object = None,
     ) -> None:
         for part, value in (("name", name), ("text", text)):
             if not isinstance(value, str):
                 raise InputError(f"a document's {part} must be a string, not {brief(value)}")
-        vars(self).update(name=name, text=text, pages=pages)
+        if meta is not None and not isinstance(meta, dict | Mapping):
+            raise InputError(f"a document's meta must be a dict, not {brief(meta)}")
+        vars(self).update(name=name, text=text, pages=pages, meta=dict(meta) if meta else {})
         if page_labels or source:  # most rows of a large table have neither
             vars(self).update(page_labels=page_labels, source=source)
         if sections is None and isinstance(_replaced, Document) and _replaced.text == text:

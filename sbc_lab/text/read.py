@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from numbers import Number
 from pathlib import Path
 from typing import TypeVar
 
@@ -10,17 +9,21 @@ from sbc_lab.common.errors import InputError, brief, warn
 from sbc_lab.common.progress import progress
 from sbc_lab.common.storage import StrPath, as_path
 from sbc_lab.files.encoding import check_encoding, unix_lines
+from sbc_lab.files.fields import Fields
 from sbc_lab.files.paths import TABLES, TEXTS, document_names, expand
-from sbc_lab.files.rows import read_column
+from sbc_lab.files.rows import read_rows
 from sbc_lab.files.unpack import check_size, whole
 from sbc_lab.text.document import Document, Source
 from sbc_lab.text.formats.choice import open_text, probe
 from sbc_lab.text.formats.extracted import Extracted
+from sbc_lab.text.records import TextCheck, TextTable, columns_of
 from sbc_lab.text.sections import sections_under
 
 __all__ = ["document_names", "find_files", "read_documents", "stream_rows", "stream_text"]
 
 T = TypeVar("T")
+
+_ROWS_AT_ONCE, _CHARACTERS_AT_ONCE = 4096, 1 << 20
 
 
 def read_documents(
@@ -33,7 +36,8 @@ def read_documents(
     """Read a file, a folder with its subfolders, or a glob: a document for each file.
 
     A file is plain text, Markdown, HTML, PDF, Word or EPUB. With `column`, it is CSV, JSON Lines
-    or Parquet, and that column gives a document for each row.
+    or Parquet, and that column gives a document for each row, with the other fields as its `meta`.
+    A dotted path, such as "review.text", reaches a nested field.
 
     The encoding is detected, unless `encoding` names it. A file that is named twice is read once.
     Project Gutenberg's header and licence, and a web page's menus, footer and cookie notice, are
@@ -42,8 +46,7 @@ def read_documents(
     """
     check_encoding(encoding)
     if column is not None:
-        rows = stream_rows(path, column, encoding=encoding)
-        return [Document(name, "".join(pieces)) for name, pieces in rows]
+        return TextTable.joined(stream_rows(path, column, encoding=encoding)).documents()
 
     def read(file: Path) -> tuple[str, Extracted | None]:
         check_size(os.path.getsize(file), file)
@@ -70,8 +73,8 @@ def _document(name: str, file: Path, text: str, found: Extracted | None) -> Docu
 
 def stream_rows(
     paths: StrPath | Iterable[StrPath], column: str, *, encoding: str | None = None
-) -> Iterator[tuple[str, Iterable[str]]]:
-    """The name and the text, in pieces, of each row of some tables. No table is held whole.
+) -> Iterator[TextTable]:
+    """The rows of some tables, a few thousand at a time. No table is held whole.
 
     Rows are numbered from 1. Those with no text are left out, with a warning.
     """
@@ -79,30 +82,29 @@ def stream_rows(
     if not isinstance(column, str):
         raise InputError(f"column must be a column's name, not {brief(column)}")
 
-    def first_text(file: Path) -> object:
-        return next(_texts(file, column, encoding))
+    def first_rows(file: Path) -> object:
+        return next(_tables(file, "", column, encoding))
 
-    files = [file for file, _ in _each_file(paths, lambda _: None, first_text, TABLES)]
+    files = [file for file, _ in _each_file(paths, lambda _: None, first_rows, TABLES)]
     for file, name in zip(files, document_names(files), strict=True):
-        for number, text in _texts(file, column, encoding):
-            yield f"{name}, row {number}", unix_lines([text])
+        yield from _tables(file, name, column, encoding)
 
 
-def _texts(file: Path, column: str, encoding: str | None) -> Iterator[tuple[int, str]]:
-    title = f"{file}: column {brief(column)}"
-    number = kept = numbers = 0
-    for number, value in enumerate(read_column(file, column, encoding), 1):
-        if value is None or value != value or (isinstance(value, str) and not value.strip()):
-            continue
-        if not isinstance(value, str | Number):
-            raise InputError(f"{title}, row {number}: {brief(value)} is not text")
-        # A spreadsheet makes a number of the text "1984".
-        kept, numbers = kept + 1, numbers + isinstance(value, Number)
-        yield number, str(value)
-    if kept == numbers:
-        raise InputError(f"{title} holds {'numbers, not text' if kept else 'no text'}")
-    if kept < number:
-        warn(f"{title}: left out {number - kept:,} of {number:,} rows, which have no text")
+def _tables(file: Path, name: str, column: str, encoding: str | None) -> Iterator[TextTable]:
+    rows, check = read_rows(file, column, encoding), TextCheck(f"{file}: column {brief(column)}")
+    while True:
+        names, texts, records, size = [], [], list[Fields](), 0
+        for value, fields in rows:
+            if text := check.text_of(value):
+                names.append(f"{name}, row {check.rows}")
+                texts.append("".join(unix_lines([text])))
+                records.append(fields)
+                size += len(text)
+                if len(texts) == _ROWS_AT_ONCE or size >= _CHARACTERS_AT_ONCE:
+                    break
+        if not texts:
+            return check.finish()
+        yield TextTable(names, texts, columns_of(records, file))
 
 
 def find_files(paths: StrPath | Iterable[StrPath], *, encoding: str | None = None) -> list[Path]:

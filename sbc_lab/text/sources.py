@@ -3,18 +3,21 @@
 import os
 import re
 from collections.abc import Iterable, Mapping
-from itertools import groupby
+from itertools import chain, groupby
 from numbers import Number
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from sbc_lab.common.errors import InputError, brief, warn
 from sbc_lab.files.paths import PACKED, TABLES, TEXTS
 from sbc_lab.text.document import Document
+from sbc_lab.text.records import Columns, TextTable, columns_of, names_text, record_table
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Text: TypeAlias = "Document | str | os.PathLike[str] | pd.Series[Any] | Mapping[str, str]"
+Text: TypeAlias = (
+    "Document | str | os.PathLike[str] | pd.Series[Any] | pd.DataFrame | Mapping[str, Any]"
+)
 Texts: TypeAlias = "Text | Iterable[Text]"
 
 _SUFFIX = "|".join(map(re.escape, filter(None, (*TEXTS, *TABLES, *PACKED))))
@@ -25,17 +28,32 @@ _PATH_SHAPES = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _LOOKED_AT = 1000  # of many strings, to tell whether they are paths
-_WANTED = "a Document, a string, a Path or a pandas Series"
+_WANTED = "a Document, a string, a Path, a record, or a pandas Series or DataFrame"
 
 
-def as_documents(source: object, *, first: int = 1) -> list[Document]:
-    """One or several of: a Document, a string (the text itself), a Path, a pandas Series.
+def as_documents(source: object, *, column: str | None = None, first: int = 1) -> list[Document]:
+    """One or several of: a Document, a string (the text itself), a Path, a Series, a table.
 
     A Path is a file, folder or glob. A mapping gives each text its key as a name. Strings are
     named by their place, counted from `first`. One that looks like a path is refused.
+
+    A table is a DataFrame, a dict of columns or any iterable of records. Its text is in `column`,
+    or in the column that is evidently the text, and the other fields become each one's `meta`.
     """
+    parts = _parts(source, column, first)
+    return [d for part in parts for d in (part if isinstance(part, list) else part.documents())]
+
+
+def as_table(source: object, *, column: str | None = None, first: int = 1) -> TextTable:
+    """The same as `as_documents`, by column."""
+    parts = _parts(source, column, first)
+    tables = [TextTable.of(part) if isinstance(part, list) else part for part in parts]
+    return tables[0] if len(tables) == 1 else TextTable.joined(tables)
+
+
+def _parts(source: object, column: str | None, first: int) -> list[list[Document] | TextTable]:
     single = isinstance(source, Document | str | bytes | bytearray | os.PathLike | Mapping)
-    if single or _is(source, "Series") or _is(source, "DataFrame") or hasattr(source, "read"):
+    if single or _is(source, "Series") or _is_table(source) or hasattr(source, "read"):
         items = [source]
     elif isinstance(source, Iterable) and getattr(source, "ndim", 1) > 0:
         items = sorted(source, key=str) if isinstance(source, set | frozenset) else list(source)
@@ -43,14 +61,100 @@ def as_documents(source: object, *, first: int = 1) -> list[Document]:
         raise InputError(f"text must be {_WANTED}, or a list of them, not {brief(source)}")
 
     _refuse_paths([item for item in items if isinstance(item, str)])
-    documents: list[Document] = []
-    for are_paths, group in groupby(items, lambda item: isinstance(item, os.PathLike)):
-        if are_paths:  # read together, so that files of one name in two folders are told apart
-            documents += _read(list(group))
-            continue
-        for item in group:
-            documents += _documents(item, f"text {len(documents) + first}")
-    return documents
+    parts: list[list[Document] | TextTable] = []
+    for kind, run in groupby(items, _kind):
+        group: list[Any] = list(run)
+        if kind == "path":  # read together, so that files of one name in two folders are told apart
+            parts.append(_read(group, column))
+        elif kind == "table":
+            parts.append(TextTable.joined(_table(item, column) for item in group))
+        elif kind == "mapping" and (column is not None or (not single and _are_records(group))):
+            labels = (f"text {number}" for number in range(first, first + len(group)))
+            parts.append(_checked(columns_of(group, "the data"), column, labels))
+        elif column is not None:
+            raise InputError(f"column= is for records and tables, and {brief(group[0])} is neither")
+        else:
+            documents: list[Document] = []
+            for item in group:
+                documents += _documents(item, f"text {len(documents) + first}")
+            parts.append(documents)
+        first += len(parts[-1] if isinstance(parts[-1], list) else parts[-1].names)
+    return parts
+
+
+def _kind(item: object) -> str:
+    if isinstance(item, str | Document):
+        return "text"
+    if isinstance(item, dict | Mapping):
+        for value in item.values():  # a dict of columns holds nothing but lists
+            if isinstance(value, str | int) or not _is_column(value):
+                return "mapping"
+        return "table" if item else "mapping"
+    return "path" if isinstance(item, os.PathLike) else "table" if _is_table(item) else "text"
+
+
+def _is_column(value: object) -> bool:
+    return isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) > 0
+
+
+def _is_table(item: object) -> bool:
+    """A DataFrame, or a table of another library that Arrow can read, such as Polars'."""
+    return _is(item, "DataFrame") or (
+        hasattr(item, "__arrow_c_stream__") and hasattr(item, "columns")
+    )
+
+
+def _are_records(mappings: list[Mapping[Any, Any]]) -> bool:
+    """Not texts by name, which are all strings and have each name once."""
+    some = mappings[:_LOOKED_AT]
+    names = list(chain.from_iterable(some))
+    texts = all(isinstance(value, str) for mapping in some for value in mapping.values())
+    return not texts or len(set(names)) < len(names) or any(map(names_text, names)) or "id" in names
+
+
+def _table(table: Any, column: str | None) -> TextTable:
+    if _is(table, "DataFrame"):
+        return _frame(table, column)
+    if isinstance(table, Mapping):
+        columns = {str(name): list(values) for name, values in table.items()}
+    else:
+        import pyarrow
+
+        columns = pyarrow.table(table).to_pydict()
+    if len(sizes := set(map(len, columns.values()))) > 1:
+        raise InputError(f"a dict of lists is a table, but its columns have {sorted(sizes)} rows")
+    return _checked(columns, column, (f"row {n}" for n in range(max(sizes, default=0))))
+
+
+def _frame(frame: Any, column: str | None) -> TextTable:
+    """Rows are named by the index, as in a Series, unless that only numbers them."""
+    if frame.columns.has_duplicates:
+        raise InputError(f"the DataFrame has two columns of one name: {brief(list(frame), 200)}")
+    index = frame.index
+    levels = [(name, index.get_level_values(name)) for name in index.names if name is not None]
+    columns = {str(name): _values(own) for name, own in (*levels, *frame.items())}
+    numbered = not levels and index.dtype.kind in "iu"
+    return _checked(columns, column, map(_row_name, index), by_id=numbered)
+
+
+def _values(column: Any) -> list[Any]:
+    """With None for each one that is missing."""
+    values: list[Any] = column.astype(object).where(column.notna(), None).tolist()
+    return values
+
+
+def _checked(
+    columns: Columns, column: str | None, labels: Iterable[str], by_id: bool = True
+) -> TextTable:
+    table = record_table(columns, column, "the data", labels, by_id=by_id)
+    _refuse_paths(table.texts)
+    return table
+
+
+def _row_name(label: object) -> str:
+    if isinstance(label, tuple):
+        return " ".join(map(str, label))
+    return f"row {label}" if type(label) is int else str(label)
 
 
 def _documents(item: Any, name: str) -> list[Document]:
@@ -61,13 +165,14 @@ def _documents(item: Any, name: str) -> list[Document]:
     if _is(item, "Series"):
         return _column(item)
     if isinstance(item, Mapping):
+        for key, text in item.items():
+            if not isinstance(text, str):
+                raise InputError(
+                    f"a dict is texts by name, and {brief(key)} must be a string, not "
+                    f"{brief(text)}; put a record in a list, and of a data set pass one split"
+                )
         return [Document(str(key), text) for key, text in item.items()]
     advice = ""
-    if _is(item, "DataFrame"):
-        raise InputError(
-            "a DataFrame is not text: pass the column that holds it, as frame[name]; "
-            f"the columns are {brief(list(item.columns), 200)}"
-        )
     if isinstance(item, bytes | bytearray):
         advice = "; decode the bytes first"
     elif hasattr(item, "read"):
@@ -87,25 +192,24 @@ def _column(series: Any) -> list[Document]:
         raise InputError(f"{title} holds numbers, not text")
     documents = []
     for label, value in present.items():
-        name = " ".join(map(str, label)) if isinstance(label, tuple) else str(label)
         if isinstance(value, os.PathLike):
-            documents += _read([value])
+            documents += as_documents(value)
         elif isinstance(value, Document):
             documents.append(value)
         elif isinstance(value, str | Number):  # a spreadsheet makes a number of the text "1984"
-            documents.append(Document(f"row {name}" if type(label) is int else name, str(value)))
+            documents.append(Document(_row_name(label), str(value)))
         else:
-            raise InputError(f"{title}, row {name}: {brief(value)} is not text")
+            raise InputError(f"{title}, row {label}: {brief(value)} is not text")
     if missing := len(series) - len(present):
         warn(f"{title}: left out {missing:,} of {len(series):,} rows, whose value is missing")
     _refuse_paths([value for value in present.iloc[:_LOOKED_AT] if isinstance(value, str)])
     return documents
 
 
-def _read(paths: list[Any]) -> list[Document]:
-    from sbc_lab.text.read import read_documents
+def _read(paths: list[Any], column: str | None) -> list[Document] | TextTable:
+    from sbc_lab.text.read import read_documents, stream_rows
 
-    return read_documents(paths)
+    return read_documents(paths) if column is None else TextTable.joined(stream_rows(paths, column))
 
 
 def _refuse_paths(texts: list[str]) -> None:

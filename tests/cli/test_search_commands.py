@@ -32,6 +32,15 @@ def test_find_reads_a_text_or_its_index(capsys):
     assert capsys.readouterr().out == "0 occurrences of 'tea'\n"
 
 
+def test_find_takes_a_width_and_says_what_it_searched(capsys):
+    assert main(["find", "Seven|noon!", "--text", "log.txt", "--width", "1"]) == 0
+    assert capsys.readouterr().out.splitlines() == [
+        "log.txt, word 4   at [seven] the",
+        "log.txt, word 10  at [noon]",
+        "2 occurrences of 'seven | noon'",
+    ]
+
+
 def test_trace(capsys):
     assert main(["trace", "essay.txt", "--text", "log.txt", "--json"]) == 0
     result = json.loads(capsys.readouterr().out)
@@ -44,6 +53,8 @@ def test_trace(capsys):
 def test_index_takes_a_column_and_sentences(capsys):
     assert main(["index", "rows.csv", "index", "--column", "note", "--sentences"]) == 0
     assert "2 documents, 2 sentences, 7 words" in capsys.readouterr().out
+    assert main(["index", "log.txt", "lines", "--lines"]) == 0
+    assert "1 sentence," in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -94,7 +94,7 @@ def test_refusals_name_the_file_and_the_cause(tmp_path, monkeypatch, name):
 def test_rows_stream_in_bounded_memory(tmp_path):
     path = write(tmp_path / "a.csv", "id,text\n" + f"1,{'ebb ' * 1000}\n" * 6000)
     tracemalloc.start()
-    size = sum(len(piece) for _, pieces in stream_rows(path, "text") for piece in pieces)
+    size = sum(len(text) for table in stream_rows(path, "text") for text in table.texts)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert size == 24_000_000

@@ -70,7 +70,7 @@ def test_a_column():
 @pytest.mark.parametrize(
     ("source", "message"),
     [
-        (pd.DataFrame({"body": ["a"]}), r"pass the column.*\['body'\]"),
+        (pd.DataFrame({"q": ["a"], "a": ["b"]}), r"column=.*\['q', 'a'\]"),
         (pd.Series([1.5, 2]), "holds numbers"),
         (pd.Series([None]), "every value is missing"),
         (pd.Series(["a", ["b"]]), "row 1"),

@@ -3,17 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, overload
 
 from sbc_lab.common.arrays import Ints
+from sbc_lab.common.completion import internal
 from sbc_lab.common.display import counted
 from sbc_lab.common.errors import InputError, brief, warn, whole_number
 from sbc_lab.sbc.corpus import indexing
 from sbc_lab.sbc.corpus.cut_text import CutText
 from sbc_lab.sbc.corpus.knowledge_base import KnowledgeBase
-from sbc_lab.sbc.corpus.phrases.occurrences import count_phrase, count_phrases
+from sbc_lab.sbc.corpus.metadata import Metadata
+from sbc_lab.sbc.corpus.phrases import counts
+from sbc_lab.sbc.corpus.phrases.patterns import locate_pattern
+from sbc_lab.sbc.corpus.phrases.reading import read_pattern
 from sbc_lab.sbc.corpus.search import Queries
-from sbc_lab.sbc.corpus.tokenizing import Cutter, Query, Tokenize, checked_tokenizer, kind_of
+from sbc_lab.sbc.corpus.tokenizing import (
+    Cutter,
+    Query,
+    Sentences,
+    Tokenize,
+    checked_tokenizer,
+    kind_of,
+    marked_sentences,
+)
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
@@ -22,20 +34,26 @@ if TYPE_CHECKING:
 
     from sbc_lab.common.storage import StrPath
     from sbc_lab.sbc.corpus.phrases.similar import WordVectors
+    from sbc_lab.sbc.corpus.phrases.syntax import Pattern
     from sbc_lab.sbc.corpus.phrases.trace import Trace
-    from sbc_lab.text.document import Document
     from sbc_lab.text.sources import Texts
 
 __all__ = ["Corpus", "Query"]
 
 
+@internal("knowledge", "cut", "join", "prompt_words", "query_words")
+@internal("word_numbers", "encode_queries", "cut_documents")
 class Corpus:
     """The text that SBC searches. No context reaches from one document into the next.
 
-    `documents` is one or many of: a `Document`, a string of text, a `Path`; or a pandas Series.
+    `documents` is one or many of: a `Document`, a string of text, a `Path`; or a pandas Series;
+    or records, as a DataFrame, a Hugging Face data set or any iterable of dicts. `column` names
+    the records' text, if that is not evident, and their other fields stay with each document.
+
     `tokenizer` is a `Tokenizer` (the default) or any function from a string to its words.
     Queries go through the same one. With `sentences=True` no context or phrase crosses a
-    sentence's end, and that end can be predicted, as the word "</s>".
+    sentence's end, and that end can be predicted, as the word "</s>". With `sentences="lines"`
+    each line is one sentence, as in the Penn Treebank.
     """
 
     knowledge: KnowledgeBase
@@ -47,43 +65,59 @@ class Corpus:
     query_words: Callable[[Query], list[str]]
 
     def __init__(
-        self, documents: Texts, *, tokenizer: Tokenize | None = None, sentences: bool = False
+        self,
+        documents: Texts,
+        *,
+        column: str | None = None,
+        tokenizer: Tokenize | None = None,
+        sentences: Sentences = False,
     ) -> None:
-        from sbc_lab.text.sources import as_documents
+        cutter = Cutter(checked_tokenizer(tokenizer), sentences)
+        segmented, names, metadata = _read(documents, column, cutter, first=1)
+        self._set(indexing.index(segmented, names, cutter.sentences, metadata), cutter)
 
-        cutter, texts = Cutter(checked_tokenizer(tokenizer), sentences), as_documents(documents)
-        names = [text.name for text in texts]
-        self._set(indexing.index(_segmented(texts, cutter), names, sentences), cutter.tokenizer)
-
-    def _set(self, knowledge: KnowledgeBase, tokenizer: Tokenize) -> None:
-        self.knowledge, self.tokenizer, self.sentences = knowledge, tokenizer, knowledge.sentences
-        self._cutter = cutter = Cutter(tokenizer, knowledge.sentences)
+    def _set(self, knowledge: KnowledgeBase, cutter: Cutter) -> None:
+        self.knowledge, self._cutter = knowledge, cutter
+        self.tokenizer, self.sentences = cutter.tokenizer, cutter.sentences
         self.cut, self.prompt_words = cutter.cut, cutter.prompt_words
         self.query_words = cutter.query_words if self.sentences else cutter.words
         self.join = knowledge.join = cutter.join
         knowledge.label = cutter.label
 
     @classmethod
-    def _of(cls, knowledge: KnowledgeBase, tokenizer: Tokenize) -> Corpus:
+    def _of(cls, knowledge: KnowledgeBase, cutter: Cutter) -> Corpus:
         corpus = cls.__new__(cls)
-        Corpus._set(corpus, knowledge, tokenizer)
+        Corpus._set(corpus, knowledge, cutter)
         return corpus
 
     @classmethod
-    def from_tokens(cls, documents: Iterable[Sequence[str]]) -> Corpus:
-        """Index words as they are, a list for each document. String queries split on spaces."""
+    def from_tokens(
+        cls,
+        documents: Iterable[Sequence[str] | Sequence[Sequence[str]]],
+        *,
+        sentences: bool = False,
+    ) -> Corpus:
+        """Index words as they are, a list for each document. String queries split on spaces.
+
+        With `sentences=True`, a document is a list of sentences, each a list of words. A plain
+        list of words is one sentence, or several if "<s>" or "</s>" stands between them. In
+        queries and other strings, a sentence is then a line.
+        """
         if not isinstance(documents, Iterable):
             raise InputError(f"from_tokens takes a list of lists of words, not {brief(documents)}")
-        lists = []
+        cutter, lists = Cutter(str.split, "lines" if sentences is True else sentences), []
         for words in documents:
             if isinstance(words, str | bytes) or not isinstance(words, Iterable):
                 raise InputError(
                     f'from_tokens takes a list for each document, as in [["a", "b"]], '
                     f"but found {brief(words)}"
                 )
-            lists.append([words if isinstance(words, list) else list(words)])
+            own: list[Any] = words if isinstance(words, list) else list(words)
+            if not sentences and own and isinstance(own[0], list | tuple):
+                raise InputError("for documents that are lists of sentences, pass sentences=True")
+            lists.append(marked_sentences(own) if sentences else [own])
         names = [f"document {number}" for number in range(1, len(lists) + 1)]
-        return cls._of(indexing.index(lists, names, sentences=False), str.split)
+        return cls._of(indexing.index(lists, names, cutter.sentences), cutter)
 
     @classmethod
     def build(
@@ -97,7 +131,7 @@ class Corpus:
         encoding: str | None = None,
         boilerplate: bool = False,
         column: str | None = None,
-        sentences: bool = False,
+        sentences: Sentences = False,
         overwrite: bool = False,
     ) -> Corpus:
         """Index files, folders or globs of any size into shards in `folder`, and open them.
@@ -135,79 +169,90 @@ class Corpus:
         from sbc_lab.common.storage import as_folder
         from sbc_lab.sbc.corpus.disk.store import save
 
-        save(as_folder(folder), self.knowledge, self.tokenizer, overwrite)
+        save(as_folder(folder), self.knowledge, self._cutter, overwrite)
 
-    def add(self, documents: Texts) -> Corpus:
+    def add(self, documents: Texts, *, column: str | None = None) -> Corpus:
         """A new corpus, in memory, of these documents after the ones that this one has."""
-        from sbc_lab.text.sources import as_documents
+        more = _read(documents, column, self._cutter, len(self.knowledge.documents.words) + 1)
+        return self._of(indexing.extend(self.knowledge, *more), self._cutter)
 
-        texts = as_documents(documents, first=len(self.knowledge.documents.words) + 1)
-        names = [text.name for text in texts]
-        knowledge = indexing.extend(self.knowledge, _segmented(texts, self._cutter), names)
-        return self._of(knowledge, self.tokenizer)
+    @property
+    def documents(self) -> pd.DataFrame:
+        """A row a document: `document` (its name), `words`, and a column for each of its fields."""
+        from sbc_lab.sbc.corpus import catalogue
+
+        return catalogue.table(self.knowledge.documents)
+
+    def where(self, /, **conditions: object) -> Corpus:
+        """A new corpus, in memory, of the documents that meet all the conditions.
+
+        Each is on a column of `documents`, and is a value, a collection of values or a function:
+        `where(author="Mew", year=range(1900, 1950), words=lambda n: n > 100)`. For a nested field,
+        write `where(**{"review.stars": 5})`. None chooses the documents that lack the field.
+        """
+        from sbc_lab.sbc.corpus import catalogue
+
+        chosen = catalogue.chosen(self.knowledge.documents, conditions)
+        return self._of(indexing.subset(self.knowledge, chosen), self._cutter)
 
     def count(self, phrase: Query) -> int:
-        """How often a phrase occurs, overlaps included. As in `find`, `*` is any one word."""
-        if isinstance(phrase, str):
-            if "*" in phrase:
-                return len(self.word_numbers(phrase))
-            return count_phrase(self.knowledge, self.cut(phrase))
-        if isinstance(phrase, list | tuple) and phrase and isinstance(phrase[0], list | tuple):
-            raise InputError("count takes one phrase; for a list of them, use count_many")
-        words = self._cutter.words(phrase)
-        if not (count := count_phrase(self.knowledge, words)):
-            self._refuse_phrases(words, "to count each of several phrases, use count_many")
-        return count
+        """How often a phrase occurs, overlaps included. It may hold `*` and `|`, as in `find`."""
+        return counts.count(self.knowledge, self._cutter, phrase)
 
-    def count_many(self, phrases: Iterable[Query]) -> pd.Series[int]:
+    @overload
+    def count_many(self, phrases: Iterable[Query], *, by: None = None) -> pd.Series[int]: ...
+
+    @overload
+    def count_many(self, phrases: Iterable[Query], *, by: str | Sequence[str]) -> pd.DataFrame: ...
+
+    def count_many(
+        self, phrases: Iterable[Query], *, by: str | Sequence[str] | None = None
+    ) -> pd.Series[int] | pd.DataFrame:
         """Each phrase's count, far quicker than one at a time.
 
-        The index is the phrases or, if they come as a Series, that one's index.
+        The index is the phrases or, if they come as a Series, that one's index. With `by`, one or
+        several columns of `documents`, the result is a table: a row a value, a column a phrase.
         """
         import pandas as pd
+
+        from sbc_lab.common.frames import TextFrame
+        from sbc_lab.sbc.corpus import catalogue
 
         if isinstance(phrases, str | bytes | pd.DataFrame) or not isinstance(phrases, Iterable):
             raise InputError(f"count_many takes a list of phrases, not {brief(phrases)}")
         given = phrases.tolist() if isinstance(phrases, pd.Series) else list(phrases)
-        labels, words, starts, stops = self._cutter.cut_phrases(given)
-        cut = Queries(words, self.knowledge.encode_phrase(words), starts, stops)
-        counts = count_phrases(self.knowledge, cut)
-        if "*" in "".join(labels):
-            for at, phrase in enumerate(given):
-                if isinstance(phrase, str) and "*" in phrase:
-                    counts[at] = self.count(phrase)
-        if isinstance(phrases, pd.Series):
-            return pd.Series(counts, phrases.index, name="count")
-        return pd.Series(counts, pd.Index(labels, dtype=object, name="phrase"), name="count")
-
-    def _refuse_phrases(self, words: list[str], advice: str) -> None:
-        """Refuse a phrase where a word is due, unless this corpus has words with spaces in them."""
-        several = [word for word in words if len(word.split()) > 1]
-        if several and not any(len(word.split()) > 1 for word in self.knowledge.words):
-            raise InputError(
-                f"a list is the words of one phrase, and {brief(several[0])} is no word: {advice}"
-            )
-
-    @property
-    def documents(self) -> pd.DataFrame:
-        """A row a document: `document` (its name), `words`."""
-        from sbc_lab.sbc.corpus.phrases import tables
-
-        return tables.documents(self.knowledge)
+        labels, totals = counts.count_each(self.knowledge, self._cutter, given)
+        index = pd.Index(labels, dtype=object, name="phrase")
+        index = phrases.index if isinstance(phrases, pd.Series) else index
+        if by is None:
+            return pd.Series(totals, index, name="count")
+        members, groups, values = catalogue.grouped(self.knowledge.documents, by)
+        table = counts.count_in_groups(self.knowledge, self._cutter, given, members, groups)
+        return TextFrame(table, values, index)
 
     def find(
-        self, pattern: Query, *, similar: WordVectors | None = None, limit: int | None = None
+        self,
+        pattern: Query,
+        *,
+        similar: WordVectors | None = None,
+        limit: int | None = None,
+        width: int = 6,
     ) -> pd.DataFrame:
         """Every occurrence in order: `document`, `position`, `before`, `match`, `after`.
 
-        In a string, `*` stands for any one word; a list of words is taken as it is. With a
-        `Dictionary` as `similar`, each word may also be one of its near neighbours, and the rows
-        are ranked by a further column, `similarity`. `limit` keeps the first rows.
+        In a string, `*` stands for any one word and `|` parts alternatives: "at war|peace",
+        "the (civil war|peace)" or "civil war | world peace". A list of words is taken as it is.
+        `width` is the words shown on each side, and `limit` keeps the first rows. The table's
+        `attrs["searched"]` has the words that were searched, as the tokenizer cut them.
+
+        With a `Dictionary` as `similar`, each word may also be one of its near neighbours, and
+        the rows are ranked by a further column, `similarity`.
         """
         from sbc_lab.sbc.corpus.phrases import tables
 
         limit = None if limit is None else whole_number(limit, "limit", least=0)
-        found = tables.concordance(self.knowledge, self._pattern(pattern), similar, limit)
+        width = whole_number(width, "width", least=0)
+        found = tables.concordance(self.knowledge, self._pattern(pattern), similar, limit, width)
         if found.empty and limit != 0 and kind_of(self.tokenizer) == "subwords":
             spaced = f" {pattern}"
             if isinstance(pattern, str) and len(self.word_numbers(spaced)):
@@ -246,15 +291,27 @@ class Corpus:
         top = None if top is None else whole_number(top, "top")
         return tables.ngrams(self.knowledge, whole_number(n, "n"), top)
 
+    def repeats(self, *, min_words: int = 30) -> pd.DataFrame:
+        """The passages of `min_words` or more that stand twice or more, the longest first.
+
+        A row has a passage at its full length: `text`, `words`, `count`, in how many `documents`,
+        the `document` and `position` of its first place, and all its `places` as such pairs. A
+        part of a passage has a row of its own only if it also stands somewhere without the rest.
+        """
+        from sbc_lab.sbc.corpus.phrases import tables
+
+        return tables.repeats(self.knowledge, whole_number(min_words, "min_words"))
+
     def trace(self, text: Texts | Corpus | CutText, *, min_words: int = 5) -> Trace:
         """Find each stretch of `min_words` or more of a text that stands in the corpus."""
         from sbc_lab.sbc.corpus.phrases.trace import Trace
 
         min_words = whole_number(min_words, "min_words")
-        cut = self.cut_documents(text).without_markers()
+        cut = self.cut_documents(text)
         if not cut.words:
             raise InputError("nothing to trace: the text holds no words")
-        if isinstance(text, list | tuple) and cut.lengths.max() == 1 < min(len(text), min_words):
+        longest = cut.documents.words.max()
+        if isinstance(text, list | tuple) and longest == 1 < min(len(text), min_words):
             raise InputError(
                 "trace takes a list as documents, and these have a word each: join them"
             )
@@ -262,22 +319,12 @@ class Corpus:
 
     def word_numbers(self, pattern: Query) -> Ints:
         """Where a pattern's occurrences start, counting all documents' words from 0."""
-        from sbc_lab.sbc.corpus.phrases.patterns import PhrasePattern
-
-        starts = PhrasePattern.exact(self.knowledge, self._pattern(pattern)).starts()
+        starts = locate_pattern(self.knowledge, self._pattern(pattern)).starts
         documents, positions = self.knowledge.locate(starts)
         return self.knowledge.documents.bounds.take(documents) + positions
 
-    def _pattern(self, pattern: Query) -> list[str | None]:
-        """A pattern's words, with None for each `*`."""
-        from sbc_lab.sbc.corpus.phrases import patterns
-
-        if isinstance(pattern, str):
-            return patterns.checked(patterns.parse(pattern, self.cut), pattern)
-        words = self._cutter.words(pattern)
-        checked = patterns.checked([*words], pattern)
-        self._refuse_phrases(words, "give each phrase as a string of its own")
-        return checked
+    def _pattern(self, pattern: Query) -> Pattern:
+        return read_pattern(self.knowledge, self._cutter, pattern)
 
     def encode_queries(self, queries: list[Query]) -> tuple[list[str], Queries]:
         """Each query as tokenised and joined, and all of them encoded for a search."""
@@ -330,7 +377,12 @@ class Corpus:
         return f"Corpus({', '.join(parts)})"
 
 
-def _segmented(documents: list[Document], cutter: Cutter) -> indexing.Segmented:
+def _read(
+    documents: Texts, column: str | None, cutter: Cutter, first: int
+) -> tuple[indexing.Segmented, list[str], Metadata]:
     from sbc_lab.common.progress import progress
+    from sbc_lab.text.sources import as_table
 
-    return (cutter.segments(d.text) for d in progress(documents, "Reading", unit="document"))
+    names, texts, fields = as_table(documents, column=column, first=first)
+    segmented = map(cutter.segments, progress(texts, "Reading", unit="document"))
+    return segmented, names, Metadata(fields, len(names))

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from sbc_lab.common.arrays import Ints, owners
+from sbc_lab.sbc.corpus.metadata import Metadata
 from sbc_lab.sbc.corpus.vocabulary import END, START
 
 
@@ -18,10 +19,16 @@ class Documents:
     """
 
     def __init__(
-        self, names: Callable[[], list[str]], lengths: Ints, sentence_counts: Ints | None
+        self,
+        names: Callable[[], list[str]],
+        lengths: Ints,
+        sentence_counts: Ints | None,
+        metadata: Metadata | None = None,
     ) -> None:
         self._names, self._lengths, self.sentence_counts = names, lengths, sentence_counts
         self._markers = 0 if sentence_counts is None else 1  # on each side of a segment
+        size = len(lengths if sentence_counts is None else sentence_counts)
+        self.metadata = metadata or Metadata({}, size)
 
     @cached_property
     def names(self) -> list[str]:
@@ -39,12 +46,18 @@ class Documents:
         """How many words each document has."""
         return np.diff(self.bounds)
 
-    @cached_property
-    def _segment_bounds(self) -> Ints:
-        return np.append(0, np.cumsum(self._lengths - 2 * self._markers))
+    @property
+    def segment_words(self) -> Ints:
+        """How many words each segment has, without its markers."""
+        return self._lengths - 2 * self._markers
 
     @cached_property
-    def _owners(self) -> Ints:
+    def _segment_bounds(self) -> Ints:
+        return np.append(0, np.cumsum(self.segment_words))
+
+    @cached_property
+    def owners(self) -> Ints:
+        """Each segment's document."""
         counts = self.sentence_counts
         return np.arange(len(self._lengths)) if counts is None else owners(counts)
 
@@ -52,11 +65,11 @@ class Documents:
         return list(map(self.names.__getitem__, numbers.tolist()))
 
     def segment_names(self) -> list[str]:
-        return self.names if self.sentence_counts is None else self.named(self._owners)
+        return self.names if self.sentence_counts is None else self.named(self.owners)
 
     def locate(self, segments: Ints, offsets: Ints) -> tuple[Ints, Ints]:
         """The document of each place in a segment, and how many of its words come before."""
-        documents = self._owners[segments]
+        documents = self.owners[segments]
         numbers = self._segment_bounds[segments] + np.maximum(offsets - self._markers, 0)
         return documents, numbers - self.bounds[documents]
 

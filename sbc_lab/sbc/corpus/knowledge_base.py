@@ -12,6 +12,7 @@ import numpy as np
 from sbc_lab.common.arrays import Ints, slices
 from sbc_lab.common.errors import InputError
 from sbc_lab.sbc.corpus.cut_text import Documents
+from sbc_lab.sbc.corpus.metadata import Metadata
 from sbc_lab.sbc.corpus.suffix_array import Endings, SuffixArray, id_width
 from sbc_lab.sbc.corpus.suffix_sort import MAX_LENGTH
 from sbc_lab.sbc.corpus.vocabulary import END, START
@@ -42,6 +43,7 @@ class Contents(NamedTuple):
     names: list[str]
     lengths: Ints
     sentence_counts: Ints | None
+    metadata: Metadata
 
 
 def shard_spans(contents: Contents, shard_tokens: int) -> list[tuple[int, int]]:
@@ -72,9 +74,10 @@ class KnowledgeBase:
         lengths: Ints,
         shards: Sequence[Shard],
         sentence_counts: Ints | None = None,
+        metadata: Metadata | None = None,
     ) -> None:
         self._words = words
-        self.documents = Documents(names, lengths, sentence_counts)
+        self.documents = Documents(names, lengths, sentence_counts, metadata)
         self.sentences = sentence_counts is not None
         # Words as running text, and as a query in a table. A corpus sets its tokenizer's.
         self.join: Callable[[Sequence[str]], str] = " ".join
@@ -102,12 +105,13 @@ class KnowledgeBase:
         lengths: Ints,
         names: list[str],
         sentence_counts: Ints | None = None,
+        metadata: Metadata | None = None,
     ) -> KnowledgeBase:
         """Index a whole stream in memory."""
         if len(stream) > MAX_LENGTH:
             raise InputError(f"{len(stream):,} words are too many for one index: use Corpus.build")
         shard = Shard(SuffixArray.sort(stream, id_width(len(words))), 0, len(stream))
-        return cls(words.copy, counts, names.copy, lengths, [shard], sentence_counts)
+        return cls(words.copy, counts, names.copy, lengths, [shard], sentence_counts, metadata)
 
     @cached_property
     def words(self) -> list[str]:
@@ -121,7 +125,12 @@ class KnowledgeBase:
     def contents(self) -> Contents:
         documents = self.documents
         return Contents(
-            self.words, self.counts, documents.names, self.lengths, documents.sentence_counts
+            self.words,
+            self.counts,
+            documents.names,
+            self.lengths,
+            documents.sentence_counts,
+            documents.metadata,
         )
 
     @cached_property

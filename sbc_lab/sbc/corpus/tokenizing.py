@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from functools import partial
-from itertools import chain, pairwise
-from typing import Literal, cast
+from itertools import chain, groupby, pairwise
+from typing import Any, Literal, cast
 
 import numpy as np
 
@@ -19,6 +19,7 @@ from sbc_lab.sbc.corpus.vocabulary import END, START, checked_words
 
 Tokenize = Callable[[str], Iterable[str]]
 Query = str | Sequence[str]
+Sentences = bool | Literal["lines"]
 
 BLOCK = 1 << 20  # characters that are cut into sentences at a time
 _NEXT_SENTENCE = " Then"  # put after a query, to see whether its last sentence is over
@@ -55,13 +56,14 @@ def kind_of(tokenizer: Tokenize) -> Literal["spaces", "default", "subwords", "fu
 class Cutter:
     """A tokenizer, and whether documents are cut into sentences first. `cut` gives plain words."""
 
-    def __init__(self, tokenizer: Tokenize, sentences: bool) -> None:
-        if not isinstance(sentences, bool):
-            raise InputError(f"sentences must be True or False, not {brief(sentences)}")
-        self.tokenizer, self.sentences = tokenizer, sentences
-        trusted = kind_of(tokenizer) != "function"
+    def __init__(self, tokenizer: Tokenize, sentences: Sentences) -> None:
+        self.by_line = isinstance(sentences, str) and sentences == "lines"
+        if not isinstance(sentences, bool) and not self.by_line:
+            raise InputError(f'sentences must be True, False or "lines", not {brief(sentences)}')
+        self.tokenizer, self.sentences = tokenizer, bool(sentences)
+        self._own = kind_of(tokenizer) == "function"
         self.cut = cast(
-            Callable[[str], list[str]], tokenizer if trusted else partial(_cut, tokenizer)
+            Callable[[str], list[str]], partial(_cut, tokenizer) if self._own else tokenizer
         )
         subwords = kind_of(tokenizer) == "subwords"
         self._join = _joiner(tokenizer)
@@ -83,13 +85,12 @@ class Cutter:
         """A document's words, or its sentences' between their markers."""
         if not self.sentences:
             return [self.cut(text)]
-        return [words for block in sentence_blocks([text]) for words in self.sentences_of(block)]
+        blocks = sentence_blocks([text], self.by_line)
+        return [words for block in blocks for words in self.sentences_of(block)]
 
     def sentences_of(self, block: str) -> list[list[str]]:
         """Each sentence that holds a word, between its markers."""
-        from sbc_lab.text.sentences import sentences
-
-        cut = (self._sentence(block[start:end]) for start, end in sentences(block))
+        cut = (self._sentence(block[start:end]) for start, end in _spans(block, self.by_line))
         return [[START, *words, END] for words in cut if words]
 
     def words(self, query: Query) -> list[str]:
@@ -149,21 +150,19 @@ class Cutter:
 
     def _prompt(self, text: str) -> list[str]:
         """A query's sentences, of which the last is unfinished, and may have no word yet."""
-        from sbc_lab.text.sentences import sentences
-
-        starts = [start for start, _ in sentences(text + _NEXT_SENTENCE)]
+        starts = [start for start, _ in _spans(text + _NEXT_SENTENCE, self.by_line)]
         done = (self._sentence(text[a:b]) for a, b in pairwise(starts))
         marked = chain.from_iterable([START, *words, END] for words in done if words)
         return [*marked, START, *self._sentence(text[starts[-1] :])]
 
     def _sentence(self, text: str) -> list[str]:
+        if "<" in text:
+            from sbc_lab.text.sentence_layouts import MARK
+
+            text = MARK.sub(" ", text)
         words = self.cut(self._space + text) if (text := text.strip()) else []
-        if ("<s>" in text or "</s>" in text) and (START in words or END in words):
-            raise InputError(
-                f"sentences=True marks sentences with {START} and {END}, and the tokenizer finds "
-                f"such a word in {brief(text)}: take them out of the text"
-            )
-        return words
+        # A tokenizer of one's own may add the markers itself.
+        return [word for word in words if word not in (START, END)] if self._own else words
 
     def cut_texts(self, texts: Iterable[str], names: list[str]) -> CutText:
         words: list[str] = []
@@ -178,22 +177,36 @@ class Cutter:
         return CutText(words, sizes, Documents(names.copy, sizes, sentence_counts))
 
 
-def sentence_blocks(pieces: Iterable[str]) -> Iterator[str]:
-    """A text in blocks of whole sentences, which are the same in whatever pieces it comes."""
-    from sbc_lab.text.sentences import sentences
+def marked_sentences(document: list[Any]) -> list[list[str]]:
+    """A document that comes cut: as a list of sentences, or as words with or without markers."""
+    if not all(isinstance(item, list | tuple) for item in document):
+        document = [document]
+    runs = (
+        run for own in document for run in groupby(checked_words(own), (START, END).__contains__)
+    )
+    return [[START, *words, END] for are_markers, words in runs if not are_markers]
 
+
+def sentence_blocks(pieces: Iterable[str], by_line: bool) -> Iterator[str]:
+    """A text in blocks of whole sentences, which are the same in whatever pieces it comes."""
     held, size = "", BLOCK
     for piece in pieces:
         held, start = held + piece, 0
         while len(held) - start > size:
             block = held[start : start + size]
             if (end := block.rfind("\n\n")) < size // 2:
-                end = sentences(block)[-2:][0][0]  # the last one's start may be misjudged
+                end = _spans(block, by_line)[-2:][0][0]  # the last one's start may be misjudged
             if end:
                 yield block[:end]
             start, size = start + end, BLOCK if end else 2 * size
         held = held[start:]
     yield held
+
+
+def _spans(text: str, by_line: bool) -> list[tuple[int, int]]:
+    from sbc_lab.text.sentence_layouts import corpus_sentences
+
+    return corpus_sentences(text, by_line)
 
 
 def _joiner(tokenizer: Tokenize) -> Callable[[Sequence[str]], str]:

@@ -1,3 +1,5 @@
+import textwrap
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -74,7 +76,72 @@ def test_markers_are_no_words():
     assert corpus.count_many([["<s>"], ["seven", "</s>"], "seven the"]).tolist() == [0, 0, 0]
     frame = corpus.trace("So. Dr. Mew left at noon.").frame
     assert rows(frame, "start", "end", "document", "position") == [(1, 6, "log", 7)]
-    with pytest.raises(lab.InputError, match="marks sentences with"):
-        lab.Corpus("<s> tea </s>", tokenizer=str.split, sentences=True)
-    with pytest.raises(lab.InputError, match="True or False"):
+    with pytest.raises(lab.InputError, match="True, False or"):
         lab.Corpus("tea", sentences="yes")
+
+
+LINES = ["the fog came in over the long grey wall of the harbour", "we rowed home", "nobody sang"]
+
+
+def sentences_of(corpus):
+    words = corpus.knowledge.spellings[corpus.knowledge.stream()]
+    return [part.strip() for part in " ".join(words).replace("<s>", "").split("</s>")[:-1]]
+
+
+@pytest.mark.parametrize("sentences", [True, "lines"])
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "{}\n",
+        " {} \r\n",
+        "{} .\n",
+        "{}\n\n",
+        "<s> {} </s>\n",
+        "<S>{}</S> ",
+        "{} </s> ",
+        '<s id="1">{}',
+    ],
+)
+def test_a_prepared_layout_tells_the_sentences(tmp_path, layout, sentences):
+    text = lab.Document("a.txt", "".join(map(layout.format, LINES)))
+    for form in ("memory", 5):
+        corpus = corpus_of([text], form, tmp_path, sentences=sentences)
+        assert sentences_of(corpus) == LINES
+    assert corpus.query_words(text.text + "<s> we rowed") == ["<s>", "we", "rowed"]
+
+
+def test_wrapped_prose_is_not_a_sentence_a_line():
+    words = "the fog came in over the long grey wall " * 12
+    corpus = lab.Corpus(textwrap.fill(f"{words}. Then {words}", 60), sentences=True)
+    assert len(sentences_of(corpus)) == 2
+
+
+def test_a_line_or_a_marked_sentence_is_not_cut_further(tmp_path):
+    line = "acme n.v. rose N . Then <unk> fell"
+    options = {"tokenizer": str.split, "sentences": "lines"}
+    lab.Corpus(f" {line} \n", **options).save(tmp_path)
+    assert sentences_of(lab.Corpus.load(tmp_path).add(line)) == [line, line]
+    marked = lab.Corpus(f"<s> {line} </s>", tokenizer=str.split, sentences=True)
+    assert sentences_of(marked) == [line]
+
+
+@pytest.mark.parametrize(
+    "documents",
+    [
+        [[["mr.", "Mew"], [], ["we", "row"]]],
+        [["mr.", "Mew"], ["we", "row"]],
+        [["<s>", "mr.", "Mew", "</s>", "<s>", "we", "row", "</s>"]],
+        [["mr.", "Mew", "</s>", "we", "row"], []],
+    ],
+)
+def test_tokens_come_in_sentences(documents):
+    corpus = lab.Corpus.from_tokens(documents, sentences=True)
+    assert sentences_of(corpus) == ["mr. Mew", "we row"]
+    assert lab.SBC(None, corpus, rule="vote").predict("mr. Mew").word == "</s>"
+
+
+def test_a_span_does_not_cross_the_end_of_a_traced_sentence():
+    corpus = lab.Corpus(TEXTS, sentences=True)
+    trace = corpus.trace(["So. The ferry. Left at seven."], min_words=2)
+    assert rows(trace.frame, "start", "text") == [(1, "the ferry"), (3, "left at seven")]
+    assert trace.by_document.tolist() == [5 / 6]

@@ -173,10 +173,10 @@ def test_damage_to_any_file_is_refused(tmp_path, damage):
 def test_a_newer_format_is_refused(tmp_path):
     lab.Corpus(TEXTS).save(tmp_path)
     manifest = tmp_path / "corpus.json"
-    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 3}))
-    with pytest.raises(lab.InputError, match=r"version 3.*upgrade"):
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | {"version": 99}))
+    with pytest.raises(lab.InputError, match=r"version 99.*upgrade"):
         lab.Corpus.load(tmp_path)
-    with pytest.raises(lab.InputError, match=r"version 3.*upgrade"):
+    with pytest.raises(lab.InputError, match=r"version 99.*upgrade"):
         lab.Corpus(TEXTS).save(tmp_path)
 
 

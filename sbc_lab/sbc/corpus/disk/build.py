@@ -30,6 +30,7 @@ from sbc_lab.sbc.corpus.disk.identity import identify
 from sbc_lab.sbc.corpus.disk.pieces import Piece, pieces_of
 from sbc_lab.sbc.corpus.disk.replacing import Stream, check_nothing_lost
 from sbc_lab.sbc.corpus.knowledge_base import OVERLAP, Contents, Shard, shard_spans
+from sbc_lab.sbc.corpus.metadata import Columns, Packer
 from sbc_lab.sbc.corpus.tokenizing import Cutter
 from sbc_lab.sbc.corpus.vocabulary import Numbering, by_frequency, stream_of
 from sbc_lab.text import read
@@ -38,6 +39,7 @@ PART_CHARACTERS = 1 << 23  # the calling process merges each part's vocabulary, 
 MAX_SHARD_TOKENS = 10**9
 
 Streamed = tuple[str, Iterable[str]]  # a document's name, and its text a string at a time
+Batch = tuple[list[Streamed], Columns]  # some documents, and their fields
 
 
 class Tokenised(NamedTuple):
@@ -61,16 +63,19 @@ class Part(NamedTuple):
 
 def streamed(
     paths: StrPath | Iterable[StrPath], column: str | None, encoding: str | None, boilerplate: bool
-) -> Iterable[Streamed]:
+) -> Iterable[Batch]:
     if column is not None:
-        return read.stream_rows(paths, column, encoding=encoding)
+        return (
+            ([(name, [text]) for name, text in zip(names, texts, strict=True)], fields)
+            for names, texts, fields in read.stream_rows(paths, column, encoding=encoding)
+        )
     found = read.find_files(paths, encoding=encoding)
     texts = (read.stream_text(file, encoding=encoding, boilerplate=boilerplate) for file in found)
-    return zip(read.document_names(found), texts, strict=True)
+    return [(list(zip(read.document_names(found), texts, strict=True)), {})]
 
 
 def build(
-    documents: Iterable[Streamed],
+    batches: Iterable[Batch],
     folder: Path,
     cutter: Cutter,
     shard_tokens: int,
@@ -78,18 +83,20 @@ def build(
     overwrite: bool,
 ) -> None:
     """The caller holds the folder's lock."""
-    work, names = folder / files.WORK_FOLDER, list[str]()
+    work, names, packer = folder / files.WORK_FOLDER, list[str](), Packer()
 
     def pieces() -> Iterator[Piece]:
-        for name, texts in documents:
-            names.append(name)
-            yield from pieces_of(texts, cutter.sentences)
+        for documents, fields in batches:
+            packer.add(fields, len(documents))
+            for name, texts in documents:
+                names.append(name)
+                yield from pieces_of(texts, cutter)
 
     groups = _grouped(pieces(), min(PART_CHARACTERS, 4 * shard_tokens))
     tokenised = run_jobs(
         _tokenise, ((work, group, cutter) for group in groups), executor, "Reading"
     )
-    contents, parts = _merge(in_order(tokenised), names, cutter.sentences)
+    contents, parts = _merge(in_order(tokenised), names, packer, cutter.sentences)
     try:
         if not contents.words:
             raise InputError("the corpus is empty: its files hold no words")
@@ -104,7 +111,7 @@ def build(
         own = [part for part in parts if part.start < stop and part.stop > start - OVERLAP]
         sorts.append((folder, whole, own, start, stop, len(contents.words)))
     shards = list(in_order(run_jobs(_sort, sorts, executor, "Sorting", len(sorts))))
-    manifest = store.write_contents(folder, contents, cutter.tokenizer, shards)
+    manifest = store.write_contents(folder, contents, cutter, shards)
     files.write_manifest(folder, manifest)
     shutil.rmtree(work, ignore_errors=True)
 
@@ -148,7 +155,9 @@ def _tokenise(work: Path, pieces: list[Piece], cutter: Cutter) -> Tokenised:
     path, cut_by = None, identify(cutter.tokenizer)
     if cut_by["kind"] != "function":
         shapes = [(piece.starts_document, piece.lead, len(piece.text)) for piece in pieces]
-        key = xxhash.xxh3_128(json.dumps([cut_by, cutter.sentences, shapes]).encode())
+        key = xxhash.xxh3_128(
+            json.dumps([cut_by, cutter.sentences, cutter.by_line, shapes]).encode()
+        )
         for piece in pieces:
             key.update(piece.text.encode(errors="surrogatepass"))
         path = work / f"{key.hexdigest()}.part"
@@ -172,7 +181,7 @@ def _tokenise(work: Path, pieces: list[Piece], cutter: Cutter) -> Tokenised:
 
 
 def _merge(
-    tokenised: Iterable[Tokenised], names: list[str], sentences: bool
+    tokenised: Iterable[Tokenised], names: list[str], packer: Packer, sentences: bool
 ) -> tuple[Contents, list[Part]]:
     """One vocabulary for all parts, and where each part lies in the stream."""
     number, parts, stop = Numbering(), [], 0
@@ -192,7 +201,7 @@ def _merge(
     sentence_counts = np.diff(np.searchsorted(bounds, np.concatenate([*documents, [stop]])))
     lengths = np.diff(bounds) - 1
     return Contents(
-        words, final_counts, names, lengths, sentence_counts if sentences else None
+        words, final_counts, names, lengths, sentence_counts if sentences else None, packer.finish()
     ), parts
 
 

@@ -20,11 +20,13 @@ from sbc_lab.common.errors import InputError, LabError, warn
 from sbc_lab.common.storage import atomic_write, clear_drafts
 
 FORMAT = "sbc-lab corpus"
-VERSION = 2
+VERSION = 3
 MANIFEST = "corpus.json"
 LOCK = ".sbc-lock"
 WORK_FOLDER = ".sbc-build"  # what an unfinished `Corpus.build` goes on from
-DATA_FILE = re.compile(r"[0-9a-f]{32}\.(words|counts|names|lengths|sentences|tokenizer|text|order)")
+DATA_FILE = re.compile(
+    r"[0-9a-f]{32}\.(words|counts|names|fields|lengths|sentences|tokenizer|text|order)"
+)
 QUIET_WAIT = 30  # seconds of waiting for another writer before the user is told
 
 

@@ -34,10 +34,11 @@ class Piece(NamedTuple):
         return [cutter.cut(self.text)]
 
 
-def pieces_of(texts: Iterable[str], sentences: bool) -> Iterator[Piece]:
+def pieces_of(texts: Iterable[str], cutter: Cutter) -> Iterator[Piece]:
     """One document, which comes as strings that end in white space."""
-    if sentences:
-        yield from (Piece(not at, "", block) for at, block in enumerate(sentence_blocks(texts)))
+    if cutter.sentences:
+        blocks = sentence_blocks(texts, cutter.by_line)
+        yield from (Piece(not at, "", block) for at, block in enumerate(blocks))
         return
     first, lead, held = True, "", ""
     for text in texts:

@@ -1,4 +1,4 @@
-"""Whether a new corpus can take a saved one's place with no text lost."""
+"""Whether a new corpus can take a saved one's place with no text or field lost."""
 
 from __future__ import annotations
 
@@ -27,6 +27,13 @@ def check_nothing_lost(
     """
     if old is None:
         return
+    if fields := [
+        name for name in old.documents.metadata.names if name not in contents.metadata.names
+    ]:
+        raise InputError(
+            f"{folder}: holds another corpus, whose documents have fields that this one lacks: "
+            f"{brief(fields, 80)}. To replace it, pass overwrite=True"
+        )
     number = {word: n for n, word in enumerate(contents.words, 1)}
     new_ids = np.array([0, *(number.get(word, -1) for word in old.words)])
 

@@ -28,19 +28,20 @@ from sbc_lab.sbc.corpus.disk.folder import (
 )
 from sbc_lab.sbc.corpus.disk.replacing import check_nothing_lost
 from sbc_lab.sbc.corpus.knowledge_base import Contents, KnowledgeBase, Shard
+from sbc_lab.sbc.corpus.metadata import PackedMetadata
 from sbc_lab.sbc.corpus.suffix_array import SuffixArray, id_width
-from sbc_lab.sbc.corpus.tokenizing import Tokenize
+from sbc_lab.sbc.corpus.tokenizing import Cutter, Tokenize
 from sbc_lab.text.tokenizer import Subwords, SubwordTokenizer, Tokenizer
 
 
-def save(folder: Path, knowledge: KnowledgeBase, tokenizer: Tokenize, overwrite: bool) -> None:
+def save(folder: Path, knowledge: KnowledgeBase, cutter: Cutter, overwrite: bool) -> None:
     with writing(folder):
         if not overwrite:
             check_nothing_lost(folder, saved_in(folder), knowledge.contents, knowledge.stream)
         before = set(os.listdir(folder))
         try:
             shards = [write_shard(folder, shard) for shard in knowledge.shards]
-            write_manifest(folder, write_contents(folder, knowledge.contents, tokenizer, shards))
+            write_manifest(folder, write_contents(folder, knowledge.contents, cutter, shards))
         except BaseException:
             with suppress(OSError):
                 remove_unlisted(folder, keep=before)
@@ -58,13 +59,14 @@ def write_shard(folder: Path, shard: Shard) -> Record:
 
 
 def write_contents(
-    folder: Path, contents: Contents, tokenizer: Tokenize, shards: list[Record]
+    folder: Path, contents: Contents, cutter: Cutter, shards: list[Record]
 ) -> Record:
     """Write all that is no shard, and return the manifest."""
 
     def packed(kind: str, data: bytes) -> str:
         return write_file(folder, kind, zlib.compress(data, 1))
 
+    tokenizer = cutter.tokenizer
     cut_by = identity.identify(tokenizer)
     if cut_by["kind"] == "function":
         cut_by["fingerprint"] = identity.fingerprint(tokenizer, contents.words)
@@ -78,10 +80,15 @@ def write_contents(
     for kind, values in zip(("counts", "lengths", "sentences"), numbers, strict=True):
         if values is not None:
             manifest[kind] = packed(kind, values.astype("<i8").tobytes())
+    if cutter.by_line:
+        manifest["sentence_a_line"] = True
+    if contents.metadata.names:
+        manifest["field_names"] = contents.metadata.names
+        manifest["fields"] = write_file(folder, "fields", contents.metadata.packed())
     return manifest | {"shards": shards}
 
 
-def load(folder: Path, given: Tokenize | None) -> tuple[KnowledgeBase, Tokenize]:
+def load(folder: Path, given: Tokenize | None) -> tuple[KnowledgeBase, Cutter]:
     """Takes no lock, so the folder may be read-only. If a save overtakes it, it starts again."""
     while True:
         stamp = manifest_stamp(folder)
@@ -95,7 +102,9 @@ def load(folder: Path, given: Tokenize | None) -> tuple[KnowledgeBase, Tokenize]
             if isinstance(error, OSError):
                 raise InputError(f"{folder}: cannot be opened: {error.strerror}") from error
             raise
-        return knowledge, identity.chosen_tokenizer(folder, saved, stored, given, knowledge)
+        tokenizer = identity.chosen_tokenizer(folder, saved, stored, given, knowledge)
+        by_line = manifest.get("sentence_a_line")
+        return knowledge, Cutter(tokenizer, "lines" if by_line else knowledge.sentences)
 
 
 def _open(folder: Path, manifest: Record) -> KnowledgeBase:
@@ -110,13 +119,19 @@ def _open(folder: Path, manifest: Record) -> KnowledgeBase:
         text, order = (checked_file(folder, shard[kind]) for kind in ("text", "order"))
         rows = MappedSuffixArray(text, order, id_width(len(counts)))
         shards.append(Shard(rows, shard["start"], shard["stop"]))
+    lengths, metadata = numbers("lengths"), None
+    sentence_counts = numbers("sentences") if "sentences" in manifest else None
+    if "fields" in manifest:
+        size = len(lengths if sentence_counts is None else sentence_counts)
+        metadata = PackedMetadata(packed("fields"), manifest["field_names"], size)
     return KnowledgeBase(
         words=partial(_strings, packed("words")),
         counts=counts,
         names=partial(_strings, packed("names")),
-        lengths=numbers("lengths"),
+        lengths=lengths,
         shards=shards,
-        sentence_counts=numbers("sentences") if "sentences" in manifest else None,
+        sentence_counts=sentence_counts,
+        metadata=metadata,
     )
 
 

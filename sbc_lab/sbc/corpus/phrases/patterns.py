@@ -1,4 +1,4 @@
-"""A *pattern* is a phrase in which `*` stands for any word, and a word may stand for several.
+"""Where a pattern stands: a phrase in which `*` is any word, and a word may stand for several.
 
 Of the stretches between its stars, the rarest is looked up in the index, and the rest of the
 pattern is checked in the text around each of that one's occurrences.
@@ -6,24 +6,46 @@ pattern is checked in the text around each of that one's occurrences.
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
 from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
 
 from sbc_lab.common.arrays import Floats, Ints, expand
-from sbc_lab.common.errors import InputError, brief
 from sbc_lab.sbc.corpus.knowledge_base import KnowledgeBase
 from sbc_lab.sbc.corpus.phrases.occurrences import phrase_rows
+from sbc_lab.sbc.corpus.phrases.syntax import Pattern, Words
 from sbc_lab.sbc.corpus.suffix_array import SuffixArray
 from sbc_lab.sbc.corpus.vocabulary import END, START
 
-MAX_WORDS = 1000
-MAX_CHARACTERS = 100_000
 
-Words = list[str | None]  # None is a star
+class Hits(NamedTuple):
+    """The stream position of each occurrence's first word, and its number of words."""
+
+    starts: Ints
+    lengths: Ints
+
+    @classmethod
+    def of(cls, pattern: Pattern, starts: list[Ints]) -> Hits:
+        """From each alternative's starts."""
+        lengths = np.repeat([len(words) for words in pattern], [len(own) for own in starts])
+        return cls(np.concatenate(starts), lengths)
+
+    def take(self, which: Ints) -> Hits:
+        return Hits(self.starts[which], self.lengths[which])
+
+    def first_of_each(self) -> Ints:
+        """Which to keep, in reading order, so that what two alternatives match is listed once."""
+        keys = self.starts * (self.lengths.max(initial=0) + 1) + self.lengths
+        return np.unique(keys, return_index=True)[1]
+
+
+def locate_pattern(knowledge: KnowledgeBase, pattern: Pattern, limit: int | None = None) -> Hits:
+    """All occurrences in reading order, or the first `limit`."""
+    exact = (PhrasePattern.exact(knowledge, words) for words in pattern)
+    starts = [one.starts() if limit is None else one.first_starts(limit) for one in exact]
+    hits = Hits.of(pattern, starts)
+    return hits if len(pattern) == 1 else hits.take(hits.first_of_each()[:limit])
 
 
 class Choices(NamedTuple):
@@ -31,40 +53,6 @@ class Choices(NamedTuple):
 
     ids: Ints
     similarities: Floats
-
-
-def parse(pattern: str, cut: Callable[[str], list[str]]) -> Words:
-    if len(pattern) > MAX_CHARACTERS:
-        raise _too_long(f"{len(pattern):,} characters")
-    for letter in set(re.findall(r"\w(?=\*)|(?<=\*)\w", pattern)):
-        # A tokenizer of whole words keeps a long run of letters as one; others can match a part.
-        if len(cut(letter * 50)) == 1:
-            raise InputError(
-                f"{brief(pattern)}: * stands for one whole word, so put spaces around it. "
-                "To find a * itself, give the pattern as a list of words"
-            )
-    *pieces, last = pattern.split("*")
-    # The space before a star belongs to the subword that the star stands for.
-    return [word for piece in pieces for word in (*cut(piece.rstrip()), None)] + [*cut(last)]
-
-
-def checked(words: Words, pattern: object) -> Words:
-    if len(words) > MAX_WORDS:
-        raise _too_long(f"{len(words):,} words")
-    if not words:
-        raise InputError(f"the pattern {brief(pattern)} is empty: it holds no word")
-    if all(word is None for word in words):
-        raise InputError(
-            f"the pattern {brief(pattern)} needs a word besides *; for all phrases, use ngrams"
-        )
-    return words
-
-
-def _too_long(size: str) -> InputError:
-    return InputError(
-        f"a pattern of {size} is too long: the limit is {MAX_WORDS:,} words and "
-        f"{MAX_CHARACTERS:,} characters. To find a long text's passages, use trace"
-    )
 
 
 def literal(knowledge: KnowledgeBase, word: str) -> Choices:
@@ -77,7 +65,7 @@ class PhrasePattern:
     def __init__(self, knowledge: KnowledgeBase, places: list[Choices | None]) -> None:
         self._knowledge, self._places = knowledge, places
         stretches = [
-            list(stretch)[-(knowledge.max_context or MAX_WORDS) :]
+            list(stretch)[-(knowledge.max_context or len(places)) :]
             for is_star, stretch in groupby(range(len(places)), lambda at: places[at] is None)
             if not is_star
         ]

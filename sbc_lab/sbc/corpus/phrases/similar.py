@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
 import numpy as np
 
-from sbc_lab.common.arrays import Numbers
+from sbc_lab.common.arrays import Floats, Numbers
 from sbc_lab.common.errors import InputError, brief, warn
 from sbc_lab.sbc.corpus.knowledge_base import KnowledgeBase
-from sbc_lab.sbc.corpus.phrases.patterns import Choices, PhrasePattern, Words, literal
+from sbc_lab.sbc.corpus.phrases.patterns import Choices, Hits, PhrasePattern, literal
+from sbc_lab.sbc.corpus.phrases.syntax import Pattern
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,13 +30,14 @@ class WordVectors(Protocol):
     def nearest(self, word: str, /, *, top: int) -> pd.DataFrame: ...
 
 
-def similar_pattern(
-    knowledge: KnowledgeBase, words: Words, dictionary: WordVectors
-) -> PhrasePattern:
+def locate_similar(
+    knowledge: KnowledgeBase, pattern: Pattern, dictionary: WordVectors, limit: int | None
+) -> tuple[Hits, Floats]:
+    """The occurrences and their similarities, the most similar first."""
     if not isinstance(dictionary, WordVectors):
         raise InputError(f"similar must be a Dictionary, not {brief(dictionary)}")
     choices, lacking = {}, []
-    for word in dict.fromkeys(word for word in words if word is not None):
+    for word in dict.fromkeys(word for words in pattern for word in words if word is not None):
         if word in dictionary and dictionary[word].any():
             choices[word] = _neighbours(knowledge, word, dictionary)
         else:
@@ -43,7 +45,15 @@ def similar_pattern(
             lacking.append(word)
     if lacking:
         warn(f"the dictionary has no vector for {brief(lacking, 80)}: found only as written")
-    return PhrasePattern(knowledge, [None if word is None else choices[word] for word in words])
+    starts, found = [], []
+    for words in pattern:
+        one = PhrasePattern(knowledge, [None if word is None else choices[word] for word in words])
+        starts.append(one.starts())
+        found.append(one.similarities(starts[-1]))
+    hits, similarities = Hits.of(pattern, starts), np.concatenate(found)
+    best = np.lexsort((hits.starts, -similarities.round(12)))
+    best = best[np.sort(hits.take(best).first_of_each())][:limit]
+    return hits.take(best), similarities[best]
 
 
 def _neighbours(knowledge: KnowledgeBase, word: str, dictionary: WordVectors) -> Choices:

@@ -28,12 +28,13 @@ NOT_COPIED, UNLISTED = -1, -2
 class Trace:
     """Every span of `min_words` or more that the corpus holds, and that can't be made longer.
 
-    `copied` is the share of the text's words that lie in some span. Spans can overlap.
+    `copied` is the share of the text's words that lie in some span. Spans can overlap. If the
+    corpus is cut into sentences, no span crosses a sentence's end, there or in the text.
     """
 
     def __init__(self, knowledge: KnowledgeBase, text: CutText, min_words: int) -> None:
-        self._knowledge, self._text, self._min_words = knowledge, text, min_words
-        self._runs = longest_runs(knowledge, text.words, text.lengths)
+        self._knowledge, self._text, self._min_words = knowledge, text.without_markers(), min_words
+        self._runs = longest_runs(knowledge, self._text.words, text.documents.segment_words)
         length = self._runs.length
         goes_on = np.append(length[1:], 0) > length
         self._ends: Ints = np.flatnonzero((length >= min_words) & ~goes_on) + 1

@@ -1,0 +1,131 @@
+"""The documents by their fields: as a table, chosen by conditions, and in groups."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from sbc_lab.common.arrays import Ints
+from sbc_lab.common.errors import InputError, brief
+from sbc_lab.common.frames import TextFrame, text_frame
+from sbc_lab.files.fields import did_you_mean, no_such
+from sbc_lab.sbc.corpus.cut_text import Documents
+from sbc_lab.sbc.corpus.metadata import Columns
+from sbc_lab.text.records import sample_by_path
+
+VALUES_SHOWN = 8
+
+
+def table(documents: Documents) -> pd.DataFrame:
+    frame = text_frame({name: _typed(own) for name, own in _columns(documents).items()})
+    return TextFrame(frame) if documents.metadata.names else frame
+
+
+def chosen(documents: Documents, conditions: Mapping[str, object]) -> Ints:
+    """The numbers of the documents that meet every condition. If none does, it says why."""
+    if not conditions:
+        raise InputError("where needs a condition on a field, as in where(year=1900)")
+    wanted = np.ones(len(documents.words), dtype=bool)
+    for name, condition in conditions.items():
+        values = pd.Series(_field(documents, name), dtype=object)
+        meets = (
+            _tested(values, condition, name) if callable(condition) else _among(values, condition)
+        )
+        if not meets.any():
+            raise _no_document(name, condition, values)
+        wanted &= meets
+    if not wanted.any():
+        raise InputError(f"no document meets the conditions on {' and '.join(conditions)} at once")
+    return np.flatnonzero(wanted)
+
+
+def grouped(documents: Documents, by: object) -> tuple[Ints, Ints, pd.Index[Any]]:
+    """Pairs of a document and its group, by document, and the groups' values in order.
+
+    A document whose field is a list is in the group of each item. Missing values come last.
+    """
+    names = [by] if isinstance(by, str) else by
+    if not (isinstance(names, list | tuple) and names and all(isinstance(n, str) for n in names)):
+        raise InputError(f"by takes a field's name or a list of them, not {brief(by)}")
+    frame = pd.DataFrame({name: pd.Series(_field(documents, name), dtype=object) for name in names})
+    for name in frame.columns:
+        frame = frame.explode(name)
+    try:
+        keys = [pd.Series(_typed(own.tolist()), name=name) for name, own in frame.items()]
+        groups = pd.Series(frame.index).groupby(keys, dropna=False)
+        numbers, index = groups.ngroup().to_numpy(), groups.size().index
+    except TypeError as error:
+        raise InputError(f"the values of {brief(by)} cannot be grouped: {error}") from None
+    members, numbers = np.divmod(np.unique(frame.index * len(index) + numbers), len(index))
+    return members, numbers, index
+
+
+def _columns(documents: Documents) -> Columns:
+    """Names, words and fields. A field that is called as one of the first two starts with meta."""
+    columns: Columns = {"document": documents.names, "words": documents.words.tolist()}
+    for name, values in documents.metadata.columns.items():
+        while name in columns:
+            name = f"meta.{name}"
+        columns[name] = values
+    return columns
+
+
+def _field(documents: Documents, path: str) -> list[Any]:
+    columns = _columns(documents)
+    head = path
+    while head and head not in columns:
+        head = head.rpartition(".")[0]
+    values = columns.get(head, [])
+    for name in path[len(head) :].split(".")[1:]:
+        values = [value.get(name) if isinstance(value, Mapping) else None for value in values]
+    first = next((value for value in values if value is not None), None)
+    if isinstance(first, Mapping) or (first is None and path not in columns):
+        raise no_such("field", path, sample_by_path(columns), "the corpus")
+    return values
+
+
+def _typed(values: list[Any]) -> Any:
+    """Whole numbers stay whole where some are missing."""
+    if set(map(type, values)) == {int, type(None)}:
+        whole = all(value is None or abs(value) < 2**63 for value in values)
+        return pd.array(values, dtype="Int64" if whole else object)
+    return values
+
+
+def _tested(values: pd.Series[Any], test: Callable[[Any], object], name: str) -> np.ndarray:
+    meets = values.notna().to_numpy(copy=True)
+    try:
+        meets[meets] = [bool(test(value)) for value in values[meets]]
+    except (TypeError, ValueError, AttributeError) as error:
+        raise InputError(f"the function for {name} failed: {error}") from error
+    return meets
+
+
+def _among(values: pd.Series[Any], wanted: object) -> np.ndarray:
+    """A document whose field is a list is chosen for any of its items."""
+    items = values.explode()
+    if isinstance(wanted, range):  # which may be too long to list
+        whole = (v for v in items.dropna() if isinstance(v, Real) and v % 1 == 0)
+        wanted = {value for value in whole if int(value) in wanted}  # type: ignore[call-overload]
+    several = isinstance(wanted, Iterable) and not isinstance(wanted, str | bytes)
+    listed = pd.Series(list(wanted) if several else [wanted], dtype=object)  # type: ignore[call-overload]
+    hit = items.isin(listed.dropna()) | (items.isna() & listed.hasnans)
+    return np.bincount(items.index[hit], minlength=len(values)) > 0
+
+
+def _no_document(name: str, condition: object, values: pd.Series[Any]) -> InputError:
+    present = values.explode().dropna()
+    different = present[~present.astype(str).duplicated()].tolist()
+    shown = ", ".join(map(brief, different[:VALUES_SHOWN]))
+    if len(different) > VALUES_SHOWN:
+        shown += f", …, {brief(different[-1])}"
+    strings = [value for value in different if isinstance(value, str)]
+    hint = did_you_mean(condition, strings) if isinstance(condition, str) else ""
+    wanted = "that the function accepts" if callable(condition) else f"of {brief(condition)}"
+    return InputError(
+        f"no document has a {name} {wanted}; the values are {shown or 'all missing'}{hint}"
+    )
