@@ -1,6 +1,7 @@
 """Documents from files, folders and globs: one a file, or one a row of a table."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
@@ -16,7 +17,7 @@ from sbc_lab.files.unpack import check_size, whole
 from sbc_lab.text.document import Document, Source
 from sbc_lab.text.formats.choice import open_text, probe
 from sbc_lab.text.formats.extracted import Extracted
-from sbc_lab.text.records import TextCheck, TextTable, columns_of
+from sbc_lab.text.records import TextCheck, TextTable, columns_of, shared
 from sbc_lab.text.sections import sections_under
 
 __all__ = ["document_names", "find_files", "read_documents", "stream_rows", "stream_text"]
@@ -92,6 +93,7 @@ def stream_rows(
 
 def _tables(file: Path, name: str, column: str, encoding: str | None) -> Iterator[TextTable]:
     rows, check = read_rows(file, column, encoding), TextCheck(f"{file}: column {brief(column)}")
+    seen = defaultdict[str, dict[object, object]](dict)
     while True:
         names, texts, records, size = [], [], list[Fields](), 0
         for value, fields in rows:
@@ -104,7 +106,8 @@ def _tables(file: Path, name: str, column: str, encoding: str | None) -> Iterato
                     break
         if not texts:
             return check.finish()
-        yield TextTable(names, texts, columns_of(records, file))
+        columns = columns_of(records, file).items()
+        yield TextTable(names, texts, {field: shared(own, seen[field]) for field, own in columns})
 
 
 def find_files(paths: StrPath | Iterable[StrPath], *, encoding: str | None = None) -> list[Path]:

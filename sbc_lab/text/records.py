@@ -15,6 +15,7 @@ from sbc_lab.text.document import Document
 Columns = dict[str, list[Any]]  # a value for each record, and None where one lacks the field
 
 _TEXT_NAMES = ({"text"}, {"content", "contents", "body"})  # the surest first
+_MOST_SHARED = 1 << 15  # different values of one field
 _SAMPLE = 100  # records that are looked at, to tell which column is the text
 
 
@@ -62,6 +63,14 @@ def extend_columns(columns: Columns, rows: int, more: Columns, more_rows: int) -
         if name not in columns:
             columns[name] = [None] * rows
         columns[name] += more.get(name) or [None] * more_rows
+
+
+def shared(values: list[Any], seen: dict[Any, Any]) -> list[Any]:
+    """A column in which a year or an author is one object, however many rows have it."""
+    if not set(map(type, values)) <= {str, int, type(None)}:  # of others, 1.0 == True
+        return values
+    first = seen.setdefault if len(seen) < _MOST_SHARED else seen.get
+    return list(map(first, values, values))
 
 
 def _check_width(fields: int, owner: object) -> None:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 from sbc_lab.common.errors import InputError, brief, warn
 from sbc_lab.files.paths import PACKED, TABLES, TEXTS
 from sbc_lab.text.document import Document
-from sbc_lab.text.records import Columns, TextTable, columns_of, names_text, record_table
+from sbc_lab.text.records import Columns, TextTable, columns_of, names_text, record_table, shared
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,15 +64,17 @@ def _parts(source: object, column: str | None, first: int) -> list[list[Document
     parts: list[list[Document] | TextTable] = []
     for kind, run in groupby(items, _kind):
         group: list[Any] = list(run)
+        labels = (f"text {number}" for number in range(first, first + len(group)))
         if kind == "path":  # read together, so that files of one name in two folders are told apart
             parts.append(_read(group, column))
         elif kind == "table":
             parts.append(TextTable.joined(_table(item, column) for item in group))
         elif kind == "mapping" and (column is not None or (not single and _are_records(group))):
-            labels = (f"text {number}" for number in range(first, first + len(group)))
             parts.append(_checked(columns_of(group, "the data"), column, labels))
         elif column is not None:
             raise InputError(f"column= is for records and tables, and {brief(group[0])} is neither")
+        elif kind == "string":
+            parts.append(TextTable(list(labels), list(map(str, group)), {}))
         else:
             documents: list[Document] = []
             for item in group:
@@ -83,14 +85,16 @@ def _parts(source: object, column: str | None, first: int) -> list[list[Document
 
 
 def _kind(item: object) -> str:
-    if isinstance(item, str | Document):
-        return "text"
+    if isinstance(item, str):
+        return "string"
+    if isinstance(item, Document):
+        return "other"
     if isinstance(item, dict | Mapping):
         for value in item.values():  # a dict of columns holds nothing but lists
             if isinstance(value, str | int) or not _is_column(value):
                 return "mapping"
         return "table" if item else "mapping"
-    return "path" if isinstance(item, os.PathLike) else "table" if _is_table(item) else "text"
+    return "path" if isinstance(item, os.PathLike) else "table" if _is_table(item) else "other"
 
 
 def _is_column(value: object) -> bool:
@@ -139,8 +143,7 @@ def _frame(frame: Any, column: str | None) -> TextTable:
 
 def _values(column: Any) -> list[Any]:
     """With None for each one that is missing."""
-    values: list[Any] = column.astype(object).where(column.notna(), None).tolist()
-    return values
+    return shared(column.astype(object).where(column.notna(), None).tolist(), {})
 
 
 def _checked(
@@ -160,8 +163,6 @@ def _row_name(label: object) -> str:
 def _documents(item: Any, name: str) -> list[Document]:
     if isinstance(item, Document):
         return [item]
-    if isinstance(item, str):
-        return [Document(name, str(item))]
     if _is(item, "Series"):
         return _column(item)
     if isinstance(item, Mapping):
