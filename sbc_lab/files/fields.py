@@ -59,9 +59,9 @@ def flattened(record: Mapping[str, Any]) -> Iterator[tuple[str, Any]]:
 
 def no_such(kind: str, wanted: str, names: Iterable[str], owner: object) -> InputError:
     """A refusal that lists the names, and offers those that are near."""
-    names = list(names)
+    names, subject = list(names), owner if isinstance(owner, str) else f"{owner}:"
     return InputError(
-        f"{owner}: has no {kind} {brief(wanted)}; its {kind}s are {brief(names, 200)}"
+        f"{subject} has no {kind} {brief(wanted)}; its {kind}s are {brief(names, 200)}"
         + did_you_mean(wanted, names)
     )
 

@@ -3,6 +3,8 @@
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,13 +13,15 @@ from sbc_lab.common.progress import progress
 from sbc_lab.common.storage import StrPath, as_path
 from sbc_lab.files.encoding import check_encoding, unix_lines
 from sbc_lab.files.fields import Fields
-from sbc_lab.files.paths import TABLES, TEXTS, document_names, expand
+from sbc_lab.files.parquet import is_parquet, parquet_records
+from sbc_lab.files.paths import TABLES, TEXTS, document_names, expand, suffix
+from sbc_lab.files.records import read_records
 from sbc_lab.files.rows import read_rows
 from sbc_lab.files.unpack import check_size, whole
 from sbc_lab.text.document import Document, Source
 from sbc_lab.text.formats.choice import open_text, probe
 from sbc_lab.text.formats.extracted import Extracted
-from sbc_lab.text.records import TextCheck, TextTable, columns_of, shared
+from sbc_lab.text.records import SAMPLE, TextCheck, TextTable, columns_of, evident_column, shared
 from sbc_lab.text.sections import sections_under
 
 __all__ = ["document_names", "find_files", "read_documents", "stream_rows", "stream_text"]
@@ -38,7 +42,8 @@ def read_documents(
 
     A file is plain text, Markdown, HTML, PDF, Word or EPUB. With `column`, it is CSV, JSON Lines
     or Parquet, and that column gives a document for each row, with the other fields as its `meta`.
-    A dotted path, such as "review.text", reaches a nested field.
+    A dotted path, such as "review.text", reaches a nested field. JSON Lines and Parquet
+    files that are named as such need no `column` if it is evident, as one called "text" is.
 
     The encoding is detected, unless `encoding` names it. A file that is named twice is read once.
     Project Gutenberg's header and licence, and a web page's menus, footer and cookie notice, are
@@ -46,6 +51,7 @@ def read_documents(
     a folder or glob, hidden files are passed over, and one warning lists the others not read.
     """
     check_encoding(encoding)
+    column = implied_column(path, encoding) if column is None else column
     if column is not None:
         return TextTable.joined(stream_rows(path, column, encoding=encoding)).documents()
 
@@ -70,6 +76,22 @@ def _document(name: str, file: Path, text: str, found: Extracted | None) -> Docu
         page_labels=found.page_labels,
         source=Source(os.path.abspath(file), found.digest),
     )
+
+
+def implied_column(paths: object, encoding: str | None) -> str | None:
+    """The evident text column, if all the paths name JSON Lines or Parquet files."""
+    listed = paths if isinstance(paths, list | tuple) else [paths]
+    named = {suffix(Path(p)) if isinstance(p, str | os.PathLike) else "" for p in listed}
+    if not named or not named <= {".jsonl", ".ndjson", ".parquet"}:
+        return None
+    file, _ = next(_each_file(listed[0], lambda _: None, lambda _: None, TABLES))
+    if is_parquet(file):
+        return evident_column(columns_of(list(islice(parquet_records(file), SAMPLE)), file), file)
+    with suppress(InputError):  # records with no one text, as in a log, are read as plain text
+        records = [record for _, record in islice(read_records(file, encoding), SAMPLE)]
+        if all(isinstance(record, dict) for record in records):
+            return evident_column(columns_of(records, file), file)
+    return None
 
 
 def stream_rows(

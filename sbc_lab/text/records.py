@@ -16,7 +16,7 @@ Columns = dict[str, list[Any]]  # a value for each record, and None where one la
 
 _TEXT_NAMES = ({"text"}, {"content", "contents", "body"})  # the surest first
 _MOST_SHARED = 1 << 15  # different values of one field
-_SAMPLE = 100  # records that are looked at, to tell which column is the text
+SAMPLE = 100  # records that are looked at, to tell which column is the text
 
 
 class TextTable(NamedTuple):
@@ -84,7 +84,7 @@ def record_table(
     columns: Columns, column: object, owner: str, labels: Iterable[str], *, by_id: bool = True
 ) -> TextTable:
     """A document a row, named by its `id` if all have one, or else by `labels`."""
-    column = _evident_column(columns, owner) if column is None else str(column)
+    column = evident_column(columns, owner) if column is None else str(column)
     values, fields = _take_column(columns, column, owner)
     ids = fields.get("id") if by_id else None
     names = list(map(str, ids) if ids and set(map(type, ids)) <= {str, int} else labels)
@@ -150,7 +150,7 @@ def _take_column(columns: Columns, path: str, owner: str) -> tuple[list[Any], Co
     raise no_such("column", path, sample_by_path(columns), owner)
 
 
-def _evident_column(columns: Columns, owner: str) -> str:
+def evident_column(columns: Columns, owner: object) -> str:
     """The one column that is named like a text, or the only one of strings, if it has sentences."""
     sample = sample_by_path(columns)
     strings = {
@@ -175,7 +175,7 @@ def sample_by_path(columns: Columns) -> Columns:
     """The first values of each field, the nested ones too."""
     sample: Columns = {}
     for name, values in columns.items():
-        present = [value for value in values[:_SAMPLE] if value is not None]
+        present = [value for value in values[:SAMPLE] if value is not None]
         for value in present or [None]:
             for path, inner in flattened({name: value}):
                 sample.setdefault(path, []).append(inner)

@@ -14,7 +14,7 @@ MARK = re.compile(r"</s>|<s(?: \w+=[^<>\n]*)?>", re.IGNORECASE)
 _LINES = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)++\n?", re.MULTILINE)
 _STOPS = tuple(".!?…。！？؟।")
 _PUNCTUATION = (*_STOPS, *",;:—-\"'”’»)]|，、")
-_ANY_STOP = re.compile(f"[{''.join(_STOPS)}]")
+_PROSE = re.compile(f"[{''.join(_STOPS)},;:]")
 _MOST = 0.8  # of a paragraph's lines
 _FULL = 0.9  # of the longest line, which a wrapped line would pass with one more word
 
@@ -54,7 +54,7 @@ def _without_punctuation(lines: list[str]) -> bool:
     """Whether these are sentences that only their line ends part, and not wrapped prose."""
     if sum(not line.rstrip().endswith(_PUNCTUATION) for line in lines) <= _MOST * len(lines):
         return False
-    if not any(map(_ANY_STOP.search, lines)):
+    if not any(map(_PROSE.search, lines)):
         return True
     longer = (len(line) + 1 + len(after.split(None, 1)[0]) for line, after in pairwise(lines))
     return median(longer) < _FULL * max(map(len, lines))

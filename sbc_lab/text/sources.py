@@ -23,6 +23,7 @@ Texts: TypeAlias = "Text | Iterable[Text]"
 _SUFFIX = "|".join(map(re.escape, filter(None, (*TEXTS, *TABLES, *PACKED))))
 _PATH_SHAPES = re.compile(
     rf"""(\S+|[^\s/\\]*[/\\].+)({_SUFFIX})  # report.pdf, *.txt, books/My report.pdf
+    | (\S+\ ){{1,7}}\S+\.(pdf|docx|epub)  # My Report.pdf
     | \S*\w[/\\]\**  # books/, books/*
     | (~|\.\.?|[a-z]:)[/\\]\S+ | /\S+/\S+  # ~/books, ./books, C:\\books, /data/books""",
     re.IGNORECASE | re.VERBOSE,
@@ -208,8 +209,9 @@ def _column(series: Any) -> list[Document]:
 
 
 def _read(paths: list[Any], column: str | None) -> list[Document] | TextTable:
-    from sbc_lab.text.read import read_documents, stream_rows
+    from sbc_lab.text.read import implied_column, read_documents, stream_rows
 
+    column = implied_column(paths, None) if column is None else column
     return read_documents(paths) if column is None else TextTable.joined(stream_rows(paths, column))
 
 
@@ -221,7 +223,7 @@ def _refuse_paths(texts: list[str]) -> None:
     texts = texts[:_LOOKED_AT]
     short = [text for text in texts if 0 < len(text.strip("./~")) < 1000 and text.isprintable()]
     there = [text for text in short if os.path.exists(os.path.expanduser(text))]
-    shaped = list(filter(_PATH_SHAPES.fullmatch, short))
+    shaped = [text for text in short if _PATH_SHAPES.fullmatch(text) or _in_a_folder(text)]
     paths = texts if {*there, *shaped} == set(texts) else [t for t in there if set(t) & set("./\\")]
     if paths:
         path = brief(paths[0], 200)
@@ -229,6 +231,11 @@ def _refuse_paths(texts: list[str]) -> None:
             f"{path} looks like a path, but a string is taken as the text itself: to read what it "
             f"names, pass Path({path}); to use these very words, pass Document(name, {path})"
         )
+
+
+def _in_a_folder(text: str) -> bool:
+    """As "data/books" is where there is a folder "data", and "and/or" is not."""
+    return bool(os.path.dirname(text).strip("./")) and os.path.isdir(os.path.dirname(text))
 
 
 def _is(value: object, pandas_class: str) -> bool:

@@ -84,6 +84,16 @@ def test_a_dotted_path_reaches_a_nested_field(tmp_path):
     assert as_documents(pd.json_normalize(NESTED), column="entry.note")[0].text == "Fog came."
 
 
+def test_a_file_of_records_needs_no_column_if_it_is_evident(tmp_path):
+    lines = write(tmp_path / "a.jsonl", "\n".join(map(json.dumps, RECORDS)))
+    parquet = write(tmp_path / "a.parquet", pd.DataFrame(RECORDS).to_parquet())
+    for corpus in (lab.Corpus(lines), lab.Corpus.build(parquet, tmp_path / "index")):
+        assert rows_of(corpus.documents[["id", "words"]]) == [["a1", 3], ["a2", 3]]
+    assert len(lab.read_documents([tmp_path / "*.jsonl", parquet])) == 4
+    with pytest.raises(lab.InputError, match=r"column=.*\['q', 'a'\]"):
+        lab.Corpus(write(parquet, pd.DataFrame({"q": ["Who?"], "a": ["Mew."]}).to_parquet()))
+
+
 def test_a_csv_cell_is_a_number_only_if_it_is_plainly_one(tmp_path):
     path = write(tmp_path / "a.csv", ",year, code ,fare,text,year\n0,1900,007,2.50,Fog.\n")
     (document,) = lab.read_documents(path, column="text")

@@ -37,6 +37,7 @@ def among_files(tmp_path, monkeypatch):
     [
         *("books", "My notes.txt", "*.txt", "absent.PDF", "absent/", "books/*", "~/absent"),
         *("books/My report.pdf", r"C:\Users\me", "/absent/books", "log.csv.gz"),
+        *("My Report.pdf", "books/absent"),
         ["absent/a.txt", "absent/b.txt"],
         ["Some text.", "books/f.txt"],
         pd.Series(["a.pdf", "b.pdf"]),

@@ -64,6 +64,7 @@ class Part(NamedTuple):
 def streamed(
     paths: StrPath | Iterable[StrPath], column: str | None, encoding: str | None, boilerplate: bool
 ) -> Iterable[Batch]:
+    column = read.implied_column(paths, encoding) if column is None else column
     if column is not None:
         return (
             ([(name, [text]) for name, text in zip(names, texts, strict=True)], fields)
