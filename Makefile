@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
-LLM_NOTEBOOK := notebooks/07_language_models.ipynb
+LLM_NOTEBOOKS := notebooks/07_language_models.ipynb notebooks/10_counts_to_attention.ipynb
 NBVAL := --nbval --nbval-current-env
 # A process for each core, each with one BLAS thread. A notebook's cells stay together.
 SIDE_BY_SIDE := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadscope
@@ -29,10 +29,10 @@ test-browser: $(VENV)/.has-dev $(VENV)/.has-test-browser chromium
 
 test-llm: $(VENV)/.has-dev $(VENV)/.has-test-llm llama
 	PATH="$(abspath $(VENV))/llama.cpp/bin:$$PATH" $(BIN)/pytest -m llm
-	$(BIN)/pytest $(NBVAL) $(LLM_NOTEBOOK)
+	$(BIN)/pytest $(NBVAL) $(LLM_NOTEBOOKS)
 
 # Run the notebooks again and save their outputs, after a change that alters them.
-NOTEBOOKS ?= $(filter-out $(LLM_NOTEBOOK),$(wildcard notebooks/*.ipynb))
+NOTEBOOKS ?= $(filter-out $(LLM_NOTEBOOKS),$(wildcard notebooks/*.ipynb))
 notebooks: $(VENV)/.has-dev
 	$(BIN)/python tools/refresh_notebooks.py $(NOTEBOOKS)
 

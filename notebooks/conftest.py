@@ -3,8 +3,8 @@
 import os
 from pathlib import Path
 
-# This one downloads a model. To run it, name it: pytest --nbval notebooks/07_language_models.ipynb
-collect_ignore = ["07_language_models.ipynb"]
+# These download a model. To run one, name it: pytest --nbval notebooks/07_language_models.ipynb
+collect_ignore = ["07_language_models.ipynb", "10_counts_to_attention.ipynb"]
 
 
 def pytest_configure(config):

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sbc_lab.sbc.corpus.corpus import Corpus
     from sbc_lab.sbc.dictionary.dictionary import Dictionary
     from sbc_lab.sbc.evaluation.comparison import compare_predictors
+    from sbc_lab.sbc.neural.mix import mix
     from sbc_lab.sbc.neural.predictor import NeuralPredictor
     from sbc_lab.sbc.predictor import SBC
     from sbc_lab.sbc.rules.match import Match
@@ -58,6 +59,7 @@ __all__ = [
     "compare_reading",
     "datasets",
     "explore",
+    "mix",
     "plot",
     "read_documents",
     "read_problem",
@@ -87,6 +89,7 @@ _HOMES = {
     "Corpus": "sbc.corpus.corpus",
     "Dictionary": "sbc.dictionary.dictionary",
     "Match": "sbc.rules.match",
+    "mix": "sbc.neural.mix",
     "NeuralPredictor": "sbc.neural.predictor",
     "SBC": "sbc.predictor",
     "Document": "text.document",

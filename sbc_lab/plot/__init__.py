@@ -1,5 +1,6 @@
 """Pictures of results. Each function draws on `ax`, or on a new figure, and returns the Axes."""
 
+from sbc_lab.plot.attention import attention
 from sbc_lab.plot.bars import backoff, scores
 from sbc_lab.plot.comparisons import comparison
 from sbc_lab.plot.dispersion import dispersion
@@ -9,6 +10,7 @@ from sbc_lab.plot.surprisals import surprisal
 from sbc_lab.plot.walks.drawing import walk
 
 __all__ = [
+    "attention",
     "backoff",
     "comparison",
     "dictionary",

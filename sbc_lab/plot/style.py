@@ -68,6 +68,8 @@ RULE_COLOURS = {
     "vote": "#e69f00",
     "kneser_ney": "#009e73",
     "blend": "#d55e00",
+    "neural": "#5b4bc4",
+    "mix": "#b0307c",
 }
 _OWN_RULE_COLOURS = ("#8a8f96", "#b8a900", "#8660c9", "#a0694b", "#d6336c", "#1aa3a3", "#6b8e23")
 _LETTER = 0.53  # the mean width of a character, as a share of the font size

@@ -28,6 +28,9 @@ def comparison(
     "match_length". For reading it is "method" (the default), "length" of the document, "tokens"
     read, or "segment_tokens", with a line for each number of children. `measure` names one of
     the summary's rates, or its perplexity.
+
+    Lines of one rule differ in their markers and dashes. A measure that covers only some of the
+    positions or questions says how many.
     """
     from sbc_lab.memwalker.experiments.results import ReadingComparison
     from sbc_lab.plot.comparisons import predicting, reading

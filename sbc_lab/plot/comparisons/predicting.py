@@ -42,20 +42,26 @@ def predictors(result: PredictorComparison, ax: Axes | None, by: str | None, col
     several = summary.duplicated(["predictor", "rule"]).any()
     by = one_of(by or ("k" if several else "predictor"), ("k", "predictor", "match_length"), "by")
     rows = measured(result.frame if by == "match_length" else summary, measure, f"{column}_")
-    if by == "match_length" and several:  # the widest window has every length that the others have
-        rows = rows[rows["k"] == max(rows["k"], key=_width)]
-    rows = rows.assign(window=[f"K = {k}" for k in rows["k"]])
-    parts = ["predictor"] * (summary["predictor"].nunique() > 1)
-    if not parts or summary.groupby("predictor")["rule"].nunique().max() > 1:
-        parts.append("rule")
-    parts += ["window"] * (by != "k" and rows["k"].nunique() > 1)
-    rows = rows.assign(name=[", ".join(map(str, row)) for row in rows[parts].to_numpy()])
-    ticks = [] if by == "predictor" else sorted(set(rows[by]), key=_width)
-    return _chart(ax, rows, measure, by, ticks, summary.dropna(subset=column))
+    if by == "match_length":  # the widest window has every length that the others have
+        widths = rows["k"].map(_width)
+        rows = rows[widths == widths.groupby(rows["predictor"]).transform("max")]
+    ticks = [] if by == "predictor" else sorted(set(rows[by].dropna()), key=_width)
+    if by == "k":  # a neural model has no K, and is drawn level across them all
+        ticks = ticks or ["any"]
+        rows = rows.assign(k=rows["k"].map(lambda k: ticks if k is None else k)).explode("k")
+    names = rows["predictor"].astype(str)
+    rules = rows["predictor"].map(summary.groupby("predictor")["rule"].nunique())
+    if summary["predictor"].nunique() == 1:
+        names = rows["rule"]
+    else:
+        names = names.where(rules == 1, names + ", " + rows["rule"])
+    if by != "k" and rows["k"].nunique() > 1:
+        names += ["" if k is None else f", K = {k}" for k in rows["k"]]
+    return _chart(ax, rows.assign(name=names), measure, by, ticks, summary.dropna(subset=column))
 
 
-def _width(k: int | str) -> float:
-    return math.inf if isinstance(k, str) else k
+def _width(k: int | str | None) -> float:
+    return math.inf if k is None or isinstance(k, str) else k
 
 
 def _chart(
@@ -80,12 +86,7 @@ def _chart(
 
 def _positions(summary: pd.DataFrame, measure: Measure) -> str:
     """How many positions the measure covers. Perplexity leaves out those of unknown words."""
-    covered, total = summary["positions"], int(summary["positions"].max())
-    if measure.column == "perplexity":
-        covered = (covered * (1 - summary["unseen"])).round()
-    least, most = int(covered.min()), int(covered.max())
-    count = f"{least:,} to " * (least < most) + counted(most, "held-out position")
-    if measure.column != "perplexity" or least == total:
-        return count
-    left_out = f"{total - most:,}" + f" to {total - least:,}" * (least < most)
-    return f"{count}, leaving out {left_out} whose word is unknown"
+    total = int(summary["positions"].max())
+    covered = int(summary["scored"].max()) if measure.column == "perplexity" else total
+    left_out = f", leaving out {total - covered:,} whose word is unknown" * (covered < total)
+    return counted(covered, "held-out position") + left_out

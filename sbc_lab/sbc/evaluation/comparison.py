@@ -177,7 +177,9 @@ def compare_predictors(
         if isinstance(predictor, AdjustablePredictor):
             for window, choice in grid:
                 predictor.settings(window, choice)  # refuse a bad one before the work starts
-                jobs.append((name, predictor, text, window or predictor.k, choice))
+                jobs.append(
+                    (name, predictor, text, predictor.k if window is None else window, choice)
+                )
         else:
             jobs.append((name, predictor, text))
     _check_same_words(texts)

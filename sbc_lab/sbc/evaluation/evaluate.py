@@ -122,16 +122,19 @@ def answer_table(text: CutText, answerer: Answerer, *, with_counts: bool) -> pd.
 
 
 def follower_counts(matches: Matches, ids: Ints) -> tuple[Ints, Ints]:
-    """How often the word with each id followed its match, and how many different words did."""
+    """How often the word with each id followed its match, and how many different words did.
+
+    `ids` has one id for each match, or a row of them.
+    """
     different, which = matches.distinct()
     order = np.argsort(which)
     bounds = np.searchsorted(which[order], np.arange(len(different.k) + 1))
-    count, kinds = np.zeros(len(ids), dtype=np.int64), np.zeros(len(different.k), dtype=np.int64)
+    count, kinds = np.zeros(ids.shape, dtype=np.int64), np.zeros(len(different.k), dtype=np.int64)
     span = matches.knowledge.unknown + 1
     for part, match, words, counts in candidate_counts(different):
         kinds[part] = np.bincount(match, minlength=part.stop - part.start)
         rows = order[bounds[part.start] : bounds[part.stop]]
-        keys, wanted = match * span + words, (which[rows] - part.start) * span + ids[rows]
+        keys, wanted = match * span + words, ((which[rows] - part.start) * span + ids[rows].T).T
         at = np.searchsorted(keys, wanted)
         count[rows] = np.append(counts, 0)[at] * (np.append(keys, -1)[at] == wanted)
     return count, kinds[which]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from sbc_lab.common.completion import internal
 from sbc_lab.common.display import block, counted, escape
 from sbc_lab.common.errors import InputError
 from sbc_lab.common.frames import as_text, text_frame
@@ -23,6 +24,7 @@ WORDS_SHOWN = 500
 DARKEST = 20  # bits
 
 
+@internal("has_context")
 class ScoredText:
     """`frame` has a row for each word: `word`, `probability`, `surprisal`, `known`, `document`.
 
@@ -34,7 +36,7 @@ class ScoredText:
     """
 
     def __init__(self, frame: pd.DataFrame, rule: str, has_context: np.ndarray) -> None:
-        self.frame, self.rule = frame, rule
+        self.frame, self.rule, self.has_context = frame, rule, has_context
         probabilities, known = frame["probability"].to_numpy(), frame["known"].to_numpy()
         self.log_probability = float(logarithms(probabilities).sum())
         self.perplexity = perplexity(probabilities[known & has_context])

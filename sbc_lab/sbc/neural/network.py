@@ -66,10 +66,12 @@ class Network:
         ids: list[int] = self.encode(words[self._first_read(len(words)) :]).tolist()
         return ids
 
+    def log_probabilities(self, words: Sequence[str]) -> np.ndarray:
+        """Every token's log-probability after some words."""
+        return np.asarray(self.model.log_probabilities(self.context(words), 1)[0])
+
     def probabilities(self, words: Sequence[str]) -> Floats:
-        """Every token's probability after some words."""
-        logarithms: Floats = self.model.log_probabilities(self.context(words), 1)[0].astype(float)
-        return np.exp(logarithms)
+        return np.asarray(np.exp(self.log_probabilities(words), dtype=float))
 
     def strides(self, ids: Ints, starts: Ints, stops: Ints) -> Iterator[tuple[slice, np.ndarray]]:
         """Every token's log-probability after each `ids[start:stop]`, a slice of them at a time.

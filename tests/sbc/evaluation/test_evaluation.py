@@ -120,3 +120,22 @@ def test_held_out_text_cut_another_way_is_refused():
     sbc = lab.SBC(lab.Dictionary(["a"], [[1]]), lab.Corpus("a a"))
     with pytest.raises(lab.InputError, match="lowercase=False"):
         sbc.evaluate(lab.Corpus("A B", tokenizer=lab.Tokenizer(lowercase=False)))
+
+
+@settings(max_examples=50)
+@given(texts, texts, windows)
+def test_the_frame_counts_the_true_word_and_the_candidates(documents, held, k):
+    assume(any(len(words) > 1 for words in held))
+    sbc = lab.SBC(None, lab.Corpus.from_tokens(documents), k=k)
+    with warnings.catch_warnings(action="ignore", category=lab.LabWarning):
+        frame = sbc.evaluate(lab.Corpus.from_tokens(held)).frame
+    tables = [(d[i], sbc.predict(d[:i]).candidates) for d in held for i in range(1, len(d))]
+    expected = [[t["count"][t["word"] == word].sum(), len(t)] for word, t in tables]
+    assert frame[["count", "candidates"]].to_numpy().tolist() == expected
+
+
+def test_every_figure_of_the_summary_is_an_attribute():
+    result = make(PLANE, [list("abababc")], 1, "kneser_ney").evaluate("a b z a b")
+    assert {name: getattr(result, name) for name in result.summary} == result.summary.iloc[
+        0
+    ].to_dict()
