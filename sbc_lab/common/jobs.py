@@ -2,7 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    Executor,
+    Future,
+    ThreadPoolExecutor,
+    wait,
+)
+from contextlib import contextmanager
 from functools import partial
 from pickle import PicklingError
 from typing import Any, TypeVar
@@ -21,6 +29,17 @@ def check_executor(executor: Executor | None) -> None:
         raise InputError(
             f"executor must be a concurrent.futures.Executor, not {brief(executor)}{hint}"
         )
+
+
+@contextmanager
+def threads(count: int, name: str) -> Iterator[Executor | None]:
+    """A pool for `run_jobs`, or None for one thread. At its end no running job is waited for."""
+    pool = ThreadPoolExecutor(count, name) if count > 1 else None
+    try:
+        yield pool
+    finally:
+        if pool:
+            pool.shutdown(wait=False, cancel_futures=True)
 
 
 def run_jobs(

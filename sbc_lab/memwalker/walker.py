@@ -14,10 +14,10 @@ from sbc_lab.memwalker.search.meaning import TextEncoder
 from sbc_lab.memwalker.search.ranking import Ranking
 from sbc_lab.memwalker.tree.build import build_tree, tree_shape
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
+from sbc_lab.memwalker.tree.within import find_named, leaves_in, named_places
 from sbc_lab.memwalker.walk.result import Step, Walk
 from sbc_lab.memwalker.walk.run import run_walk
 from sbc_lab.memwalker.walk.trail import Rules, Trail
-from sbc_lab.memwalker.walk.within import leaves_within
 from sbc_lab.text.sources import as_documents
 
 STRATEGIES = ("guided", "paper")
@@ -113,7 +113,11 @@ class MemWalker:
             raise InputError(f"ask takes a tree from walker.build(...) first, not {brief(tree)}")
         if not isinstance(question, str) or not question.strip():
             raise InputError(f"the question must be some text, not {brief(question)}")
-        leaves = None if within is None else leaves_within(tree, within)
+        leaves = (
+            None
+            if within is None
+            else leaves_in(tree, find_named(list(named_places(tree)), within))
+        )
         query = tree.index.query(question.strip(), _check_options(options))
         self.reader.room(query)  # too long a question is refused before any search
         max_steps = self.max_steps or _DESCENTS * (tree.depth + 1)

@@ -19,6 +19,7 @@ from sbc_lab.memwalker.readers.base import Cost, Reader
 from sbc_lab.memwalker.readers.llm import LLMReader
 from sbc_lab.memwalker.search.query import Query
 from sbc_lab.memwalker.tree.build import build_tree, tree_shape
+from sbc_lab.memwalker.tree.layout import Shape
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.walk.record import walk_record
 from sbc_lab.memwalker.walker import STRATEGIES, MemWalker, check_switch
@@ -119,7 +120,7 @@ def prepare(method: Method, document: Document) -> tuple[MemoryTree | Passages, 
     else:
         summarizer = method.walker.summarizer or method.reader
         made, cost = build_tree(
-            [document], method.reader, summarizer, (method.size, method.children)
+            [document], method.reader, summarizer, Shape(method.size, method.children)
         )
     return made, asdict(cost) | {"seconds": time.perf_counter() - start}
 

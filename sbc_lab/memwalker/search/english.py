@@ -58,6 +58,46 @@ _FORMS = """
 """
 BASE_FORMS = {form: group.split()[0] for group in _FORMS.split(",") for form in group.split()[1:]}
 
+_UNITS = [
+    "one",
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+]
+_UNITS += [f"{stem}teen" for stem in ["thir", "four", "fif", "six", "seven", "eigh", "nine"]]
+_ORDINALS = [
+    "first",
+    "second",
+    "third",
+    "fourth",
+    "fifth",
+    "sixth",
+    "seventh",
+    "eighth",
+    "ninth",
+    "tenth",
+    "eleventh",
+    "twelfth",
+]
+_ORDINALS += [f"{teen}th" for teen in _UNITS[12:]]
+NUMBER_WORDS = {word: n for words in (_UNITS, _ORDINALS) for n, word in enumerate(words, 1)}
+NUMBER_WORDS |= {
+    f"{tens}-{unit}".rstrip("-"): 10 * n + value
+    for n, tens in enumerate(
+        ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2
+    )
+    for unit, value in [("", 0), *NUMBER_WORDS.items()]
+    if value < 10
+}
+
 # The kinds of answer that can be told by their look: how a question asks for each, and its look.
 ASKS_FOR = {
     "reason": re.compile(r"^\W*why\b", re.I),

@@ -5,7 +5,7 @@ from itertools import pairwise, zip_longest
 from typing import Self
 
 from sbc_lab.common import display
-from sbc_lab.text.document import Document, page_at, titles_at
+from sbc_lab.text.document import Document, page_at, page_label_at, titles_at
 from sbc_lab.text.sentences import Span, units
 
 _TABLE_TOP = 2000  # characters in which a table's header is sought
@@ -52,6 +52,11 @@ class Passage:
     def page(self) -> int | None:
         """The page, from 1, of its mark or else its start; None unless the document has pages."""
         return page_at(self.document, (self.mark or self.span)[0])
+
+    @property
+    def page_label(self) -> str | None:
+        """The number that is printed on that page, such as "12" or "F-3"; None if not known."""
+        return page_label_at(self.document, (self.mark or self.span)[0])
 
     @property
     def section(self) -> tuple[str, ...]:
@@ -117,9 +122,14 @@ class Passage:
             text = text[: most - 1].rsplit(" ", 1)[0] + "…"
         return f"{rest.header} / {text}" if rest.header else text
 
+    def page_in_words(self) -> str:
+        """Such as "page 19 (printed 12)"; empty unless the document has pages."""
+        differs = self.page_label not in (None, str(self.page))
+        return f"page {self.page}" * bool(self.page) + f" (printed {self.page_label})" * differs
+
     def citation(self) -> str:
         section = f", {' > '.join(self.section)}" if self.section else ""
-        page = "" if self.page is None else f", page {self.page}"
+        page = "" if self.page is None else f", {self.page_in_words()}"
         via = f" (via {self.via})" if self.via else ""
         characters = f"characters {self.start:,} to {self.end:,}"
         return f"{self.document.name}{section}{page}, {characters}{via}"

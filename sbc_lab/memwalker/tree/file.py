@@ -1,21 +1,26 @@
 """A tree as versioned JSON. Opening checks a checksum, then every rule that a tree keeps.
 
 Version 2 adds each document's sections. A document of version 1 has none, whatever its text looks
-like, since its leaves were cut without regard to them.
+like, since its leaves were cut without regard to them. Version 3 adds the sizes that the tree was
+built with, and each document's printed page numbers and file. That file's path is written from the
+tree's own folder, so a folder that holds both can be moved or handed on.
 """
 
+import os
 from collections.abc import Sequence
-from dataclasses import astuple
+from contextlib import suppress
+from dataclasses import astuple, replace
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from sbc_lab.common.envelope import Envelope, digest
 from sbc_lab.common.storage import StrPath, as_path
 from sbc_lab.files.saving import FileKind, save_json_lines
 from sbc_lab.files.unpack import read_chunks
-from sbc_lab.memwalker.tree.layout import Leaf
-from sbc_lab.text.document import Document, document_from_record, document_record
+from sbc_lab.memwalker.tree.layout import Leaf, Shape
+from sbc_lab.text.document import Document, Source, document_from_record, document_record
 
-_ENVELOPE = Envelope("tree", 2, lambda whole, _: digest(whole["tree"]), "sbc-lab memory tree")
+_ENVELOPE = Envelope("tree", 3, lambda whole, _: digest(whole["tree"]), "sbc-lab memory tree")
 _KIND = FileKind(
     "a saved tree", (".json", ".jsonl"), rb'\s*\{[^{]*"format": ?"sbc-lab memory tree"'
 )
@@ -30,46 +35,65 @@ class TreeParts(NamedTuple):
     groups: Sequence[Sequence[int]]
     summaries: Sequence[str]
     summarizer: str
+    shape: Shape | None
 
 
-def tree_record(parts: TreeParts) -> dict[str, Any]:
+def tree_record(parts: TreeParts, folder: Path = Path()) -> dict[str, Any]:
     return {
         "summarizer": parts.summarizer,
-        "documents": list(map(document_record, parts.documents)),
+        "documents": [_document_record(document, folder) for document in parts.documents],
         "leaves": [list(astuple(leaf)) for leaf in parts.leaves],
         "groups": list(map(list, parts.groups)),
         "summaries": list(parts.summaries),
+        "shape": parts.shape,
     }
+
+
+def _document_record(document: Document, folder: Path) -> dict[str, Any]:
+    record = document_record(document) | {"page_labels": document.page_labels}
+    if source := document.source:
+        with suppress(ValueError):  # it is on another drive
+            source = source._replace(path=Path(os.path.relpath(source.path, folder)).as_posix())
+    return record | {"source": source}
+
+
+def _document(record: dict[str, Any], folder: Path) -> Document:
+    document = document_from_record({"sections": []} | record)
+    labels, source = tuple(record.get("page_labels", ())), record.get("source")
+    _require(all(isinstance(text, str) for text in [*labels, *(source or ())]), "a text is wrong")
+    source = source and Source(os.path.abspath(folder / source[0]), source[1])
+    return replace(document, page_labels=labels, source=source)
 
 
 def write_tree(parts: TreeParts, path: StrPath) -> None:
     file = as_path(path)
-    save_json_lines(file, _KIND, [_ENVELOPE.seal({"tree": tree_record(parts)}, file)])
+    save_json_lines(file, _KIND, [_ENVELOPE.seal({"tree": tree_record(parts, file.parent)}, file)])
 
 
 def read_tree(path: StrPath) -> TreeParts:
     file = as_path(path)
     whole = _ENVELOPE.open(b"".join(read_chunks(file)), file)
     try:
-        return tree_parts(whole["tree"])
+        return tree_parts(whole["tree"], file.parent)
     except KeyError as error:
         raise _ENVELOPE.damaged(file, f"it lacks {error}") from error
     except (ValueError, TypeError, IndexError) as error:
         raise _ENVELOPE.damaged(file, error) from error
 
 
-def tree_parts(record: dict[str, Any]) -> TreeParts:
-    """The reverse of `tree_record`, for a record of either version."""
-    documents = [document_from_record({"sections": []} | d) for d in record["documents"]]
+def tree_parts(record: dict[str, Any], folder: Path = Path()) -> TreeParts:
+    """The reverse of `tree_record`, for a record of any version."""
+    documents = [_document(own, folder) for own in record["documents"]]
+    shape = Shape(*record["shape"]) if record.get("shape") else None
     groups, summaries = record["groups"], record["summaries"]
-    rows = [*record["leaves"], *groups, *(document.pages for document in documents)]
+    rows = [*record["leaves"], *groups, shape or (), *(document.pages for document in documents)]
     _require(all(type(n) is int and n >= 0 for row in rows for n in row), "a number is wrong")
     _require(all(isinstance(s, str) for s in [record["summarizer"], *summaries]), "a text is wrong")
     leaves = [Leaf(*row) for row in record["leaves"]]
     _require(bool(leaves) and len(summaries) == len(leaves) + len(groups), "a node has no summary")
     _check_leaves(documents, leaves)
     _check_groups(len(leaves), groups)
-    return TreeParts(documents, leaves, groups, summaries, record["summarizer"])
+    return TreeParts(documents, leaves, groups, summaries, record["summarizer"], shape)
 
 
 def _check_leaves(documents: list[Document], leaves: list[Leaf]) -> None:

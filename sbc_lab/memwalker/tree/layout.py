@@ -9,12 +9,20 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from sbc_lab.memwalker.readers.base import Reader
 from sbc_lab.text.document import Document
 from sbc_lab.text.segments import cut
 
 _DEEPEST_SECTION = 12  # a level below this starts a leaf, but is no node of its own
+
+
+class Shape(NamedTuple):
+    """The most tokens in a leaf, and the most children of a node."""
+
+    segment: int
+    children: int
 
 
 @dataclass(frozen=True)

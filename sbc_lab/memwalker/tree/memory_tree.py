@@ -11,7 +11,7 @@ from sbc_lab.common import display
 from sbc_lab.common.storage import StrPath
 from sbc_lab.memwalker.search.index import Index
 from sbc_lab.memwalker.tree.file import TreeParts, read_tree, write_tree
-from sbc_lab.memwalker.tree.layout import Leaf
+from sbc_lab.memwalker.tree.layout import Leaf, Shape
 from sbc_lab.memwalker.tree.outline import OutlineEntry, outline_entries
 from sbc_lab.text.document import Document
 
@@ -37,7 +37,7 @@ class Node:
 
 
 class MemoryTree:
-    """Made by `MemWalker.build` or `MemoryTree.load`.
+    """Made by `MemWalker.build`, `MemWalker.add` or `MemoryTree.load`.
 
     The leaves are nodes 0, 1, ... in reading order, a parent comes after its children, and the
     root is last. `summarizer` names the reader that wrote the summaries.
@@ -50,8 +50,9 @@ class MemoryTree:
         groups: Sequence[Sequence[int]],
         summaries: Sequence[str],
         summarizer: str,
+        shape: Shape | None = None,
     ) -> None:
-        self.documents, self.summarizer = tuple(documents), summarizer
+        self.documents, self.summarizer, self._shape = tuple(documents), summarizer, shape
         self.leaves = tuple(leaves)
         children = [*[()] * len(leaves), *map(tuple, groups)]
         below = [range(leaf, leaf + 1) for leaf in range(len(leaves))]
@@ -84,7 +85,9 @@ class MemoryTree:
     def parts(self) -> TreeParts:
         groups = [node.children for node in self.nodes if node.children]
         summaries = [node.summary for node in self.nodes]
-        return TreeParts(self.documents, self.leaves, groups, summaries, self.summarizer)
+        return TreeParts(
+            self.documents, self.leaves, groups, summaries, self.summarizer, self._shape
+        )
 
     @cached_property
     def outline(self) -> pd.DataFrame:
