@@ -1,43 +1,25 @@
 """MemWalker: build a tree once, then walk it for each question."""
 
-from collections.abc import Callable, Iterable, Mapping
-
-import numpy as np
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
 from sbc_lab.common.errors import InputError, brief, whole_number
 from sbc_lab.common.storage import StrPath
-from sbc_lab.llm.encoder import DEFAULT_ENCODER, default_encoder, load_reranker, load_search_encoder
+from sbc_lab.llm.encoder import DEFAULT_ENCODER
 from sbc_lab.llm.hub import model_name
+from sbc_lab.memwalker import checks
+from sbc_lab.memwalker.answers.table import AnswerTable, ask_all
+from sbc_lab.memwalker.asking import Asking, answer, following, load_encoder
+from sbc_lab.memwalker.overview.summary import WORDS, Summary, summarize
 from sbc_lab.memwalker.readers.base import Reader
 from sbc_lab.memwalker.readers.lexical import LexicalReader
-from sbc_lab.memwalker.search.meaning import TextEncoder
-from sbc_lab.memwalker.search.ranking import Ranking
-from sbc_lab.memwalker.tree.build import build_tree, tree_shape
+from sbc_lab.memwalker.tree.build import add_to_tree, build_tree, tree_shape
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
-from sbc_lab.memwalker.tree.within import find_named, leaves_in, named_places
+from sbc_lab.memwalker.tree.within import scope_of
 from sbc_lab.memwalker.walk.result import Step, Walk
-from sbc_lab.memwalker.walk.run import run_walk
-from sbc_lab.memwalker.walk.trail import Rules, Trail
 from sbc_lab.text.sources import as_documents
 
 STRATEGIES = ("guided", "paper")
-_DESCENTS = 8  # the default budget is the steps of this many ways from the root to a leaf
-
-
-def check_reader(reader: object, name: str) -> Reader:
-    if not isinstance(reader, Reader):
-        advice = "; wrap a model as lab.LLMReader(model)" if hasattr(reader, "complete") else ""
-        raise InputError(
-            f"{name} must be a LexicalReader, an ExtractiveReader or an LLMReader, "
-            f"not {brief(reader)}{advice}"
-        )
-    return reader
-
-
-def check_switch(value: object, name: str) -> bool:
-    if not isinstance(value, bool | np.bool_):
-        raise InputError(f"{name} must be True or False, not {brief(value)}")
-    return bool(value)
 
 
 class MemWalker:
@@ -65,10 +47,10 @@ class MemWalker:
     ) -> None:
         if strategy not in STRATEGIES:
             raise InputError(f"strategy must be 'guided' or 'paper', not {brief(strategy)}")
-        self.reader = LexicalReader() if reader is None else check_reader(reader, "reader")
-        self.summarizer = None if summarizer is None else check_reader(summarizer, "summarizer")
+        self.reader = LexicalReader() if reader is None else checks.reader(reader, "reader")
+        self.summarizer = None if summarizer is None else checks.reader(summarizer, "summarizer")
         self.strategy = strategy
-        self.working_memory = check_switch(working_memory, "working_memory")
+        self.working_memory = checks.switch(working_memory, "working_memory")
         self.max_steps = None if max_steps is None else whole_number(max_steps, "max_steps")
         self.encoder = None if encoder is None else model_name(encoder)
         self.reranker = None if reranker is None else model_name(reranker)
@@ -83,6 +65,14 @@ class MemWalker:
         shape = tree_shape(self.reader, segment_tokens, max_children)
         return build_tree(as_documents(docs), self.reader, self.summarizer or self.reader, shape)[0]
 
+    def add(self, tree: MemoryTree, docs: object) -> MemoryTree:
+        """A new tree with more documents. Only they and the nodes over them are summarised.
+
+        A file that the tree has already, with the same text, is passed over.
+        """
+        documents = as_documents(docs, first=len(checks.tree(tree, "add").documents) + 1)
+        return add_to_tree(tree, documents, self.reader, self.summarizer or self.reader)
+
     def ask(
         self,
         tree: MemoryTree,
@@ -91,12 +81,52 @@ class MemWalker:
         options: Iterable[str] | None = None,
         guess: bool = False,
         within: str | None = None,
+        after: Walk | None = None,
     ) -> Walk:
         """Walk the tree for an answer. With `guess`, a walk that finds none gives its best try.
 
-        `within` keeps the walk to one section or document, by its title or name.
+        `within` keeps to one section or document, by its title as people say it: "Chapter 5".
+        `after` is the walk that this question follows up, as in "And the year before?"; its
+        `within` still holds, and `walk.understood` is the question made whole. "Summarize chapter
+        3", "What is this about?" and "List the chapters" get a summary or the contents.
         """
-        return self.ask_stepwise(tree, question, options=options, guess=guess, within=within)
+        return self.ask_stepwise(
+            tree, question, options=options, guess=guess, within=within, after=after
+        )
+
+    def ask_many(
+        self, tree: MemoryTree, questions: Iterable[str], *, by_document: bool = False
+    ) -> AnswerTable:
+        """A table of answers. With `by_document`, each question is put to each document.
+
+        A server's requests run side by side. An interrupt gives the answers so far, with a warning.
+        """
+        scope, asked = scope_of(checks.tree(tree, "ask_many"), None), checks.questions(questions)
+        for question in asked:  # too long a question is refused before any is asked
+            self.reader.room(tree.index.query(question))
+        rows = scope if checks.switch(by_document, "by_document") else ()
+
+        def ask(row: int, column: int) -> Walk:
+            return answer(self, tree, Asking(asked[column], tuple(rows[row : row + 1]) or None))
+
+        return ask_all(ask, asked, [row.title for row in rows], self.reader.parallel)
+
+    def summarize(
+        self, tree: MemoryTree, *, within: str | None = None, words: int = WORDS
+    ) -> Summary:
+        """A summary in at most `words` of the tree, or of one section or document.
+
+        The default reader chooses the text's own sentences by their meaning. A language model
+        writes it from the tree. Either way it reads in order, and cites its `passages`.
+        """
+        scope, words = (
+            scope_of(checks.tree(tree, "summarize"), within),
+            whole_number(words, "words"),
+        )
+        summary = summarize(tree, scope, words, self.reader, load_encoder(self.encoder))
+        if not summary.text:
+            raise InputError(f"there is no text to summarise under {brief(scope[0].title, 100)}")
+        return summary
 
     def ask_stepwise(
         self,
@@ -106,50 +136,13 @@ class MemWalker:
         options: Iterable[str] | None = None,
         guess: bool = False,
         within: str | None = None,
+        after: Walk | None = None,
         on_step: Callable[[Step], object] | None = None,
     ) -> Walk:
         """`ask`, calling `on_step` with each step as it is taken."""
-        if not isinstance(tree, MemoryTree):
-            raise InputError(f"ask takes a tree from walker.build(...) first, not {brief(tree)}")
-        if not isinstance(question, str) or not question.strip():
-            raise InputError(f"the question must be some text, not {brief(question)}")
-        leaves = (
-            None
-            if within is None
-            else leaves_in(tree, find_named(list(named_places(tree)), within))
-        )
-        query = tree.index.query(question.strip(), _check_options(options))
-        self.reader.room(query)  # too long a question is refused before any search
-        max_steps = self.max_steps or _DESCENTS * (tree.depth + 1)
-        guess = check_switch(guess, "guess")
-        rules = Rules(self.strategy, self.working_memory, max_steps, guess, on_step, leaves)
-        encoder, rerank = self._load_encoder(), None
-        if self.reranker:
-            rerank = load_reranker(self.reranker).score
-        ranking = Ranking(tree.index, query, encoder=encoder, rerank=rerank, leaves=leaves)
-        return run_walk(Trail(tree, self.reader, ranking, rules), self._search(encoder, ranking))
-
-    def _load_encoder(self) -> TextEncoder | None:
-        if self.encoder == DEFAULT_ENCODER:
-            return default_encoder()
-        return None if self.encoder is None else load_search_encoder(self.encoder)
-
-    def _search(self, encoder: TextEncoder | None, ranking: Ranking) -> str:
-        if self.encoder is None or ranking.method == "meaning":
-            return "meaning and words" if self.encoder else "words alone"
-        cause = "does not know the text's language" if encoder else "could not be fetched"
-        return f"words alone, since the encoder {self.encoder} {cause}"
-
-
-def _check_options(options: Iterable[str] | None) -> tuple[str, ...]:
-    if options is None:
-        return ()
-    if isinstance(options, str | Mapping | set) or not isinstance(options, Iterable):
-        raise InputError(f"options must be a list of strings, not {brief(options)}")
-    options = tuple(options)
-    for option in options:
-        if not isinstance(option, str) or not option.strip():
-            raise InputError(f"each option must be some text, not {brief(option)}")
-    if len(options) == 1 or len(options) > 26:
-        raise InputError(f"a choice needs from 2 to 26 options, not {len(options)}")
-    return options
+        tree, typed = checks.tree(tree, "ask"), checks.question(question)
+        scope = None if within is None else scope_of(tree, within)
+        asked = Asking(typed, scope, checks.options(options), checks.switch(guess, "guess"))
+        if after is not None:
+            asked = following(self, asked, checks.earlier_walk(after, tree))
+        return replace(answer(self, tree, asked, on_step), question=typed)

@@ -5,6 +5,7 @@ from sbc_lab.plot.bars import backoff, scores
 from sbc_lab.plot.comparisons import comparison
 from sbc_lab.plot.dispersion import dispersion
 from sbc_lab.plot.frequency import frequency
+from sbc_lab.plot.pages import page
 from sbc_lab.plot.space.pictures import dictionary, geometry
 from sbc_lab.plot.surprisals import surprisal
 from sbc_lab.plot.walks.drawing import walk
@@ -17,6 +18,7 @@ __all__ = [
     "dispersion",
     "frequency",
     "geometry",
+    "page",
     "scores",
     "surprisal",
     "walk",

@@ -9,6 +9,7 @@ from sbc_lab.common.envelope import digest
 from sbc_lab.common.errors import InputError, brief, warn, whole_number
 from sbc_lab.common.jobs import check_executor, run_jobs
 from sbc_lab.common.storage import StrPath
+from sbc_lab.memwalker import checks
 from sbc_lab.memwalker.experiments.baselines import Passages
 from sbc_lab.memwalker.experiments.keys import FORMATS, method_keys
 from sbc_lab.memwalker.experiments.methods import (
@@ -28,7 +29,6 @@ from sbc_lab.memwalker.readers.base import Reader
 from sbc_lab.memwalker.tree.build import WITHHELD
 from sbc_lab.memwalker.tree.file import tree_parts, tree_record
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
-from sbc_lab.memwalker.walker import check_reader
 from sbc_lab.text.document import Document
 
 _BATCH = 8  # questions in one task for an executor, which has to be sent their tree
@@ -62,7 +62,7 @@ def compare_reading(
     asked = _check_questions(questions)
     shared: Record = {"summarizer": summarizer, "guess": guess, "encoder": encoder}
     shared |= {"segment_tokens": segment_tokens, "max_children": max_children, "reranker": reranker}
-    chosen = choose_methods(methods, check_reader(reader, "reader"), shared)
+    chosen = choose_methods(methods, checks.reader(reader, "reader"), shared)
     seed = whole_number(seed, "seed", least=0)
     if long_tokens is not None:
         long_tokens = whole_number(long_tokens, "long_tokens", least=0)

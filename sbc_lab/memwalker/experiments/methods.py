@@ -13,6 +13,7 @@ from typing import Any
 from sbc_lab.common.errors import InputError, brief, whole_number
 from sbc_lab.llm.encoder import DEFAULT_ENCODER
 from sbc_lab.llm.hub import model_name
+from sbc_lab.memwalker import asking, checks
 from sbc_lab.memwalker.experiments import baselines
 from sbc_lab.memwalker.experiments.baselines import BASELINES, Passages
 from sbc_lab.memwalker.readers.base import Cost, Reader
@@ -22,7 +23,7 @@ from sbc_lab.memwalker.tree.build import build_tree, tree_shape
 from sbc_lab.memwalker.tree.layout import Shape
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.walk.record import walk_record
-from sbc_lab.memwalker.walker import STRATEGIES, MemWalker, check_switch
+from sbc_lab.memwalker.walker import STRATEGIES, MemWalker
 from sbc_lab.text.document import Document
 
 Methods = str | Iterable[str] | Mapping[str, str | Mapping[str, Any]]
@@ -84,7 +85,7 @@ def _method(label: str, given: str | Mapping[str, Any], reader: Reader, shared: 
         if not isinstance(reader, LLMReader):
             raise InputError(f"{switch} is a setting of an LLMReader, not of the {reader.name}")
         reader = copy.copy(reader)
-        setattr(reader, switch, check_switch(own[switch], switch))
+        setattr(reader, switch, checks.switch(own[switch], switch))
     settings = shared | own
     reranker = settings["reranker"] if "reranker" in allowed else None
     if reranker is not None or kind == "bm25_reranked":
@@ -94,7 +95,7 @@ def _method(label: str, given: str | Mapping[str, Any], reader: Reader, shared: 
             own.get("passage_tokens", baselines.passage_tokens(reader)), "passage_tokens"
         )
         encoder = model_name(settings["encoder"]) if kind == "dense" else None
-        guess = check_switch(own.get("guess", True), "guess")
+        guess = checks.switch(own.get("guess", True), "guess")
         return Method(label, kind, reader, size, guess=guess, encoder=encoder, reranker=reranker)
     walker = MemWalker(
         reader,
@@ -106,7 +107,7 @@ def _method(label: str, given: str | Mapping[str, Any], reader: Reader, shared: 
         reranker=reranker,
     )
     shape = tree_shape(reader, settings["segment_tokens"], settings["max_children"])
-    guess = check_switch(settings["guess"], "guess")
+    guess = checks.switch(settings["guess"], "guess")
     return Method(label, kind, reader, *shape, walker=walker, guess=guess, reranker=reranker)
 
 
@@ -156,7 +157,7 @@ def _attempt(method: Method, made: MemoryTree | Passages, query: Query) -> Recor
 
 def _walk(method: Method, tree: MemoryTree, query: Query) -> Record:
     walker = method.walker or MemWalker(method.reader)
-    walk = walker.ask(tree, query.text, options=query.options or None, guess=method.guess)
+    walk = asking.walk(walker, tree, asking.Asking(query.text, None, query.options, method.guess))
     own = [step for step in walk.trail if step.by == "reader"]
     return (
         walk_record(walk)

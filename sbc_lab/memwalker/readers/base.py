@@ -112,6 +112,10 @@ class Reader(ABC):
         """A parent's summary, from those of its children."""
         return self.summarize("\n\n".join(summaries), budget, count)
 
+    def rewrite(self, question: str, earlier: str, answer: str) -> str | None:
+        """A follow-up as a question that stands alone; None if the reader cannot say."""
+        return None
+
     @abstractmethod
     def note(self, query: Query, notes: str, text: str, budget: int) -> Decision:
         """Recurrence: as `answer`, the running notes after reading some more text."""

@@ -13,7 +13,6 @@ from sbc_lab.memwalker.readers.lexical import LexicalReader, best_part, quoting
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.query import Query
 from sbc_lab.memwalker.search.weights import chance, points, probability
-from sbc_lab.text.segments import around
 
 
 class ExtractiveReader(LexicalReader):
@@ -62,8 +61,7 @@ class ExtractiveReader(LexicalReader):
         best, span = max(read, key=lambda pair: points("choose_span", span_features(*pair)))
         if span.margin > 0:
             marked = best.with_mark(span.start, span.end)
-            sentence = (best.start + edge for edge in around(best.text, span[1:]))
-            cited = marked if best.mark else marked.part(*sentence)
+            cited = marked if best.mark else marked.around_mark()
             decision = quoting([cited], f"The model points at: {marked.marked}")
         elif own := best if best.mark else mode == "force" and best_part(query, best):
             decision = quoting(

@@ -77,6 +77,9 @@ class LLMReader(Reader):
     ) -> tuple[str, Cost]:
         return self._reader.summarize_children(summaries, budget, count)
 
+    def rewrite(self, question: str, earlier: str, answer: str) -> str | None:
+        return self._reader.rewrite(question, earlier, answer)
+
     def note(self, query: Query, notes: str, text: str, budget: int) -> Decision:
         return self._reader.note(query, notes, text, budget)
 

@@ -9,8 +9,7 @@ from sbc_lab.memwalker.search.english import VERDICTS
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.query import Query
 from sbc_lab.memwalker.search.terms import content_terms
-from sbc_lab.text.segments import UNSPACED, around
-from sbc_lab.text.sentences import Span
+from sbc_lab.text.segments import UNSPACED
 
 # What a small vocabulary loses or changes: spacing, and any character beyond ASCII.
 _LOST = r"[\s\x80-\U0010ffff]{0,3}?"
@@ -43,23 +42,20 @@ def locate(answer: str, passages: Sequence[Passage], query: Query) -> Passage | 
     if not answer or len(answer) > _LONGEST:
         return None
 
-    def sentence(passage: Passage, span: Span) -> Passage:
-        return passage.part(*(passage.start + edge for edge in around(passage.text, span)))
-
     for form in dict.fromkeys([answer, answer.rstrip(".") or answer]):
         before = f"(?<!{LETTER})" if re.match(LETTER, form[0]) else ""
         after = f"(?!{LETTER})" if re.match(LETTER, form[-1]) else ""
         mostly_ascii = sum(not character.isascii() for character in form) <= _FOREIGN
         for pattern in (exact(form), *[_with_losses(form)] * mostly_ascii):
             places = [
-                (passage, match.span())
+                passage.with_mark(*match.span())
                 for passage in passages
                 for match in re.finditer(before + pattern + after, passage.text, re.IGNORECASE)
             ]
             if places:
-                best, span = max(places[:_PLACES], key=lambda p: query.weight_in(sentence(*p).text))
-                marked = best.with_mark(*span)
-                return marked if best.mark else sentence(marked, span)
+                best = max(places[:_PLACES], key=lambda p: query.weight_in(p.around_mark().text))
+                was_cut = any(passage.mark for passage in passages if passage == best)
+                return best if was_cut else best.around_mark()
     return None
 
 

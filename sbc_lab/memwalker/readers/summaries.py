@@ -20,7 +20,7 @@ from sbc_lab.memwalker.search.index import Index
 from sbc_lab.memwalker.search.words import Floats, Ints
 from sbc_lab.text.segments import Count, clip
 
-_COVERED = 1 / 4  # what is left of a term's worth once a chosen sentence has it
+COVERED = 1 / 4  # what is left of a term's worth once a chosen sentence has it
 _OPENING = 1.5  # for the first sentence of a section, which often says what it is about
 _SHORTEST_PROSE = 8  # words
 _MOST_SIGNS = 0.12  # capitals and digits, as a share of the characters of prose
@@ -28,7 +28,7 @@ _MOST_SIGNS = 0.12  # capitals and digits, as a share of the characters of prose
 _BLANK, _FRAGMENT, _SENTENCE, _PROSE = range(4)
 _STOPS = tuple(".!?…。！？।؟")
 _CLOSERS = "\"'”’»)」』）*_"
-_NOTE_MARKS = re.compile(r"(?:\[[^\[\]]{1,20}\])+$")
+NOTE_MARKS = re.compile(r"(?:\[[^\[\]]{1,20}\])+$")
 _CAPITALS_AND_DIGITS = bytes([*range(48, 58), *range(65, 91)])
 _NOT_PROSE = re.compile(
     r"[\[|•◦▪*-]|\d{1,3}(?:[.)] | [A-Z])|No\. |(?:See|Notes?|Sources?|Retrieved|Archived|Ibid|Id)\b"
@@ -107,9 +107,7 @@ class _Sentences:
         self.first = np.searchsorted(leaves, np.arange(len(leaf_tokens) + 1))  # by leaf
         self.texts = list(map(str.strip, layout.texts))
         self.words = index.words.lengths
-        self.grades = np.fromiter(map(_grade, self.texts, self.words.tolist()), np.intp, total)
-        named = layout.is_heading
-        self.grades[named] = np.minimum(self.grades[named], _FRAGMENT)
+        self.grades = prose_grades(index, np.arange(total))
         starts = {(n, s.start) for n, d in enumerate(layout.documents) for s in d.sections}
         self.opens = np.zeros(total + 1, bool)
         self.opens[self.first[:-1]] = [place[:2] in starts for place in layout.leaves]
@@ -165,7 +163,7 @@ class _Sentences:
             for node, pick in zip(node_of[best].tolist(), best.tolist(), strict=True):
                 picks[node].append(pick)
             taken = self._mask(best)
-            worth[run[taken[sentence]]] *= _COVERED
+            worth[run[taken[sentence]]] *= COVERED
             room[node_of[best]] -= self.tokens[best]
             left = left[~taken[left] & (self.tokens[left] <= room[nodes])]
         return picks
@@ -176,10 +174,16 @@ class _Sentences:
         return mask
 
 
+def prose_grades(index: Index, units: Ints) -> Ints:
+    """How much each unit is like prose, from 0 for a blank to 3."""
+    texts = (index.layout.texts[unit].strip() for unit in units.tolist())
+    grades = np.fromiter(map(_grade, texts, index.words.lengths[units].tolist()), np.intp)
+    return np.where(index.layout.is_heading[units], np.minimum(grades, _FRAGMENT), grades)
+
+
 def _grade(text: str, words: int) -> int:
-    """How much a sentence, a row or a heading is like prose."""
     if not text.endswith(_STOPS):
-        ending = _NOTE_MARKS.sub("", text[-60:]).rstrip(_CLOSERS)
+        ending = NOTE_MARKS.sub("", text[-60:]).rstrip(_CLOSERS)
         if not ending.endswith(_STOPS):
             return _FRAGMENT if text else _BLANK
     if any(map(text.__contains__, _ADDRESSES)):

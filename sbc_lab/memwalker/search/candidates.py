@@ -16,7 +16,7 @@ from sbc_lab.memwalker.search.index import Index
 from sbc_lab.memwalker.search.meaning import Similarity, TextEncoder
 from sbc_lab.memwalker.search.query import Query
 from sbc_lab.memwalker.search.terms import NOT, plainly, term_spans
-from sbc_lab.memwalker.search.words import Floats, Ints, Mask
+from sbc_lab.memwalker.search.words import Floats, Ints, Mask, standard
 
 _SAMPLE = 12  # passages that tell the language
 SHORTLIST = 60  # passages; encoding them takes about half a second
@@ -100,7 +100,7 @@ class Asked:
             scores = self.bm25 + self.weight * self.spelt_alike / 2
             allowed = allowed & (fill | (scores > 0))
         elif allowed.sum() > SHORTLIST:
-            scores = _standard(self.bm25) / 2 + _standard(self.rough_similarity)
+            scores = standard(self.bm25) / 2 + standard(self.rough_similarity)
         else:
             scores = self.bm25
         layout, distinct = self.index.layout, dict[str, int]()
@@ -213,7 +213,3 @@ class CandidateUnits:
 
 def _among(values: Ints, ascending: Ints) -> Mask:
     return np.searchsorted(ascending, values, "right") > np.searchsorted(ascending, values)
-
-
-def _standard(values: Floats) -> Floats:
-    return np.asarray((values - values.mean()) / (values.std() + 1e-9))

@@ -58,42 +58,15 @@ _FORMS = """
 """
 BASE_FORMS = {form: group.split()[0] for group in _FORMS.split(",") for form in group.split()[1:]}
 
-_UNITS = [
-    "one",
-    "two",
-    "three",
-    "four",
-    "five",
-    "six",
-    "seven",
-    "eight",
-    "nine",
-    "ten",
-    "eleven",
-    "twelve",
-]
-_UNITS += [f"{stem}teen" for stem in ["thir", "four", "fif", "six", "seven", "eigh", "nine"]]
-_ORDINALS = [
-    "first",
-    "second",
-    "third",
-    "fourth",
-    "fifth",
-    "sixth",
-    "seventh",
-    "eighth",
-    "ninth",
-    "tenth",
-    "eleventh",
-    "twelfth",
-]
-_ORDINALS += [f"{teen}th" for teen in _UNITS[12:]]
-NUMBER_WORDS = {word: n for words in (_UNITS, _ORDINALS) for n, word in enumerate(words, 1)}
+_CARDINALS = """one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+    fifteen sixteen seventeen eighteen nineteen"""
+_ORDINALS = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth
+    thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+NUMBER_WORDS = {w: n for words in (_CARDINALS, _ORDINALS) for n, w in enumerate(words.split(), 1)}
 NUMBER_WORDS |= {
     f"{tens}-{unit}".rstrip("-"): 10 * n + value
-    for n, tens in enumerate(
-        ["twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"], 2
-    )
+    for n, tens in enumerate(_TENS.split(), 2)
     for unit, value in [("", 0), *NUMBER_WORDS.items()]
     if value < 10
 }

@@ -95,7 +95,12 @@ class Meaning:
         units = [(passage.start, passage.stop) for passage in self._layout.passages]
         vectors = self._summed(self._words, units)
         vectors += _TITLE_SHARE * self._summed(self._titles, list(pairwise(range(len(units) + 1))))
-        return unit_length(unit_length(vectors) - unit_length(vectors).mean(axis=0))
+        vectors = unit_length(vectors)
+        return unit_length(vectors - vectors.mean(axis=0))
+
+    def unit_vectors(self, units: Ints) -> Vectors:
+        """For some units, a vector each from those of its words."""
+        return self._summed(self._words, [(unit, unit + 1) for unit in units.tolist()])
 
     def _summed(self, index: WordIndex, runs: Sequence[tuple[int, int]]) -> Vectors:
         """For each run of an index's texts, the sum of its words' vectors, weighted by rarity.

@@ -6,6 +6,7 @@ from typing import Self
 
 from sbc_lab.common import display
 from sbc_lab.text.document import Document, page_at, page_label_at, titles_at
+from sbc_lab.text.segments import around
 from sbc_lab.text.sentences import Span, units
 
 _TABLE_TOP = 2000  # characters in which a table's header is sought
@@ -89,6 +90,12 @@ class Passage:
     def with_mark(self, start: int, end: int) -> Self:
         """The same passage, marked from `start` to `end` of its own text."""
         return replace(self, mark=(self.start + start, self.start + end))
+
+    def around_mark(self) -> Self:
+        """Only the sentences or rows that its mark touches."""
+        start, end = self.mark or self.span
+        first, last = around(self.text, (start - self.start, end - self.start))
+        return self.part(self.start + first, self.start + last)
 
     def readable(self, marks: tuple[str, str] = ("", "")) -> str:
         """Its text unwrapped, with its mark between `marks`.

@@ -17,6 +17,7 @@ from itertools import accumulate, islice
 import numpy as np
 
 from sbc_lab.memwalker.search.candidates import Asked, CandidateUnits
+from sbc_lab.memwalker.search.earlier import Earlier
 from sbc_lab.memwalker.search.extent import extent
 from sbc_lab.memwalker.search.features import measure
 from sbc_lab.memwalker.search.index import Index
@@ -47,10 +48,11 @@ class Ranking:
         encoder: TextEncoder | None = None,
         rerank: Rerank | None = None,
         leaves: Mask | None = None,
+        earlier: Earlier | None = None,
     ) -> None:
         self.index, self.query, self._rerank = index, query, rerank
         self.reranks = rerank is not None
-        self._encoder, self._leaves = encoder, leaves
+        self._encoder, self._leaves, self.earlier = encoder, leaves, earlier
         self.asked = Asked(index, query, encoder)
         self.method = "meaning" if self.asked.meaning else "words"
         self._free = index.layout.passage_of >= 0
@@ -58,6 +60,8 @@ class Ranking:
             self._free &= leaves[index.layout.leaf_of]
         self._allowed = np.isin(np.arange(index.size), index.layout.passage_of[self._free])
         self.shortlist = self.asked.shortlist(self._allowed, fill=self.reranks)
+        if earlier:
+            self.shortlist = earlier.shortlist(self.asked, self._allowed)
         self.links_from = cache(lambda passage: links_from(self.asked, passage))
         self.sources: dict[Passage, Passage] = {}  # for a lead that a link led to, where from
 
@@ -78,7 +82,10 @@ class Ranking:
 
     def points_of(self, c: CandidateUnits) -> Floats:
         model = f"rank_by_{self.method}"
-        return np.asarray(points(model, measure(c, WEIGHTS[model])) - _RULED_OUT * c.echoes)
+        found = points(model, measure(c, WEIGHTS[model])) - _RULED_OUT * c.echoes
+        if self.earlier:
+            found += points("follow_up", self.earlier.features(c))
+        return np.asarray(found)
 
     @cached_property
     def rerank_features(self) -> dict[str, Floats]:

@@ -30,6 +30,11 @@ def saturated(counts: Floats, lengths: Floats) -> Floats:
     return counts * (_K1 + 1) / (counts + half)
 
 
+def standard(values: Floats) -> Floats:
+    """In standard deviations from their mean, so that unlike measures can be added."""
+    return np.asarray((values - values.mean()) / (values.std() + 1e-9))
+
+
 class WordIndex:
     """Where each term stands. A *position* counts the words of all the texts, in order."""
 

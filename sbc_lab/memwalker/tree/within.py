@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -40,12 +40,21 @@ class Named(NamedTuple):
     place: Place
 
 
+Scope = tuple[Named, ...]
+
+
 class Title(NamedTuple):
     """ "CHAPTER V. Advice" has the kind "chapter", the number "5" and the name "advice"."""
 
     kind: str
     number: str
     name: str
+
+
+def scope_of(tree: MemoryTree, within: str | None) -> Scope:
+    """The sections or documents of that name; with None, every document."""
+    named = list(named_places(tree))
+    return tuple((n for n in named if not n.level) if within is None else find_named(named, within))
 
 
 def parsed(title: str) -> Title:
@@ -58,9 +67,10 @@ def parsed(title: str) -> Title:
     return Title("", "", _plain(title))
 
 
-def named_places(tree: MemoryTree) -> Iterator[Named]:
-    """Every document and section, in reading order."""
-    for number, document in enumerate(tree.documents):
+def named_places(tree: MemoryTree, documents: Iterable[int] | None = None) -> Iterator[Named]:
+    """Every document and section in reading order, or those of some documents."""
+    for number in range(len(tree.documents)) if documents is None else documents:
+        document = tree.documents[number]
         yield Named(document.name, 0, (number, 0, len(document.text)))
         for section in document.sections:
             yield Named(section.title, section.level, (number, section.start, section.end))

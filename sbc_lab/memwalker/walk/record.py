@@ -40,6 +40,7 @@ def restore_walk(
     leads = [dict(zip(columns, row, strict=False)) for row in record.get("leads", ())]
     return Walk(
         question=query.text,
+        understood=query.text,
         options=query.options,
         strategy=strategy,
         reader=reader,

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from sbc_lab.common import display
+from sbc_lab.common.storage import StrPath
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
+from sbc_lab.memwalker.tree.within import Scope
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -58,7 +61,11 @@ class Step:
 
 @dataclass(frozen=True, repr=False)
 class Walk:
-    """`answer` is None for no answer. With options it is the option's text, at `choice`."""
+    """`answer` is None for no answer. With options it is the option's text, at `choice`.
+
+    `question` is as it was typed, and `understood` is what was searched for, which differs for a
+    follow-up. If the `kind` is a summary or an outline, no step was taken and `confidence` is NaN.
+    """
 
     question: str
     options: tuple[str, ...]
@@ -79,6 +86,9 @@ class Walk:
     filtered: bool = field(default=False, compare=False)  # a provider withheld some reply
     remark: str = ""  # why the reader gave up, if it did
     rivals: int = 0  # other leads that are at least half as likely as the answer's passage
+    understood: str = ""
+    kind: Literal["answer", "summary", "outline"] = "answer"
+    scope: Scope | None = None  # the sections or documents that it kept to
 
     @property
     def weak(self) -> bool:
@@ -109,7 +119,13 @@ class Walk:
     @property
     def leaf(self) -> int | None:
         """The leaf that the answer came from."""
-        return None if self.answer is None else self.trail[-1].node
+        return self.trail[-1].node if self.trail and self.answer is not None else None
+
+    def to_html(self, path: StrPath) -> Path:
+        """Write an offline report: the question, the answer and its passages, and no other text."""
+        from sbc_lab.memwalker.answers.report import write_report
+
+        return write_report(path, "An answer", "", (), {(0, 0): self})
 
     def verdict(self) -> str:
         if self.answer is None:
@@ -133,7 +149,8 @@ class Walk:
     def caveat(self) -> str:
         """How far to trust it, on one line."""
         sure = f"confidence {self.confidence:.2f}"
-        parts = [] if self.answer is None else [f"weak ({sure})" if self.weak else sure]
+        is_judged = self.answer is not None and self.kind == "answer"
+        parts = [f"weak ({sure})" if self.weak else sure] * is_judged
         parts += self.lacking()
         if self.weak and self.rivals:
             parts.append(
@@ -145,12 +162,14 @@ class Walk:
 
     def manner(self) -> str:
         steps = display.counted(len(self.trail), "step")
-        return f"{self.strategy} walk of {steps} by {self.reader}"
+        what = f"{self.strategy} walk of {steps}" if self.kind == "answer" else self.kind
+        return f"{what} by {self.reader}"
 
     @property
     def quotes(self) -> bool:
         """Whether the answer is the passages themselves, and not a reader's own words."""
-        return self.answer == " ".join(passage.readable() for passage in self.passages)
+        quoted = " ".join(passage.readable() for passage in self.passages)
+        return self.kind == "answer" and self.answer == quoted
 
     def __repr__(self) -> str:
         marked = [passage.readable(_MARKS) for passage in self.passages]
@@ -158,9 +177,11 @@ class Walk:
             lines = ["Best guess: " * (self.outcome == "guessed") + " ".join(marked)]
         else:
             lines = [self.answer if self.answer and self.outcome == "answered" else self.verdict()]
+        lines += [f"  understood as: {self.understood}"] * (self.understood != self.question)
         lines += [f"  {caveat}" for caveat in [self.caveat()] if caveat]
         for passage, text in zip(self.passages, marked, strict=True):
-            lines += [] if self.quotes else [f'  "{" / ".join(text.splitlines())}"']
+            is_shown = self.quotes or self.kind == "summary"
+            lines += [] if is_shown else [f'  "{" / ".join(text.splitlines())}"']
             lines.append(f"  from {passage.citation()}")
         if leads := self._other_leads():
             lines.append("  other leads:" if self.passages else "  nearest leads:")
@@ -176,21 +197,29 @@ class Walk:
             f"<small>{display.escape(lead.citation())}</small></li>"
             for number, lead in self._other_leads()
         )
-        verdict = self.verdict().removesuffix(self.answer or "") if self.quotes else self.verdict()
-        verdict = "<br>".join(map(display.escape, verdict.splitlines()))
+        understood = f" (understood as: {self.understood})" * (self.understood != self.question)
         return display.block(
-            f"<p><i>{display.escape(self.question)}</i></p>"
-            + (f"<p><b>{verdict}</b></p>" if verdict else "")
-            + "".join(passage._repr_html_() for passage in self.passages)
+            f"<p><i>{display.escape(self.question + understood)}</i></p>"
+            + self.answer_html()
             + (f"<p>{display.escape(caveat)}</p>" if (caveat := self.caveat()) else "")
             + (
                 f"<p>{'Other' if self.passages else 'Nearest'} leads:</p><ol>{leads}</ol>"
                 * bool(leads)
             )
             + f"<details><summary>{display.escape(self.manner())}</summary>"
-            + display.table(steps.where(steps.notna(), ""), rows=40)
+            + display.table(steps.where(steps.notna(), ""), rows=40) * bool(self.trail)
             + "</details>"
         )
+
+    def answer_html(self) -> str:
+        """The answer, and the passages that it cites."""
+        verdict = self.verdict().removesuffix(self.answer or "") if self.quotes else self.verdict()
+        verdict = "<br>".join(map(display.escape, verdict.splitlines()))
+        cited = "".join(passage._repr_html_() for passage in self.passages)
+        if self.kind != "answer" and cited:
+            cited = f"<details><summary>Its passages</summary>{cited}</details>"
+        verdict = f"<b>{verdict}</b>" if verdict and self.kind == "answer" else verdict
+        return f"<p>{verdict}</p>" * bool(verdict) + cited
 
     def _other_leads(self) -> list[tuple[int, Passage]]:
         leads = enumerate(self.ranking[:_SHOWN_LEADS], 1)

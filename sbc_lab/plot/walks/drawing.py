@@ -16,6 +16,7 @@ from sbc_lab.common.arrays import Floats
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.walk.result import Walk
+from sbc_lab.memwalker.walk.wording import answer_in_words, doubt_in_words
 from sbc_lab.plot.labels import Label, Labels, Wishes
 from sbc_lab.plot.lettering import fitted, literal, plain, text_width
 from sbc_lab.plot.style import heading, key_below, palette, quiet, scaled, settle, size, target
@@ -28,7 +29,6 @@ from sbc_lab.plot.walks.scene import (
     walk_scene,
 )
 from sbc_lab.plot.walks.strip import Strip
-from sbc_lab.plot.walks.wording import answer_in_words, doubt_in_words
 
 # Heights, where the leaves are at 0 and the root at 1
 _STRIP_TOP, _STRIP_BOTTOM, _BANDS_BOTTOM, _NAMES_BOTTOM = -0.32, -0.4, -0.58, -0.79

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.walk.result import Step, Walk
+from sbc_lab.memwalker.walk.wording import answer_in_words, doubt_in_words, passage_in_words
 from sbc_lab.plot.walks.scene import ARROW_NAMES, walk_scene
 from sbc_lab.plot.walks.strip import Strip
-from sbc_lab.plot.walks.wording import answer_in_words, doubt_in_words, passage_in_words
 from sbc_lab.widgets.tree import prose
 
 Data = dict[str, object]

@@ -54,7 +54,7 @@ def test_version_1_has_no_sections_whatever_its_text(tmp_path):
         (lambda data: b"\x80\x81\x82\x83", "it is not JSON"),
         (lambda data: b"[1]", "not a saved tree"),
         (lambda data: data.replace(b"kettle", b"nettle"), "checksum"),
-        (lambda data: data.replace(b'"version": 1', b'"version": 3'), "version 3, from a newer"),
+        (lambda data: data.replace(b'"version": 1', b'"version": 4'), "version 4, from a newer"),
         (lambda data: data.replace(b'"check"', b'"cheque"'), "lacks 'check'"),
     ],
 )

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import sbc_lab as lab
-from sbc_lab.memwalker import walker as walker_module
+from sbc_lab.memwalker import asking
 from sbc_lab.text.document import Document
 from sbc_lab.text.sections import Heading, sections_under
 from tests.llm.fakes import Scripted
@@ -156,7 +156,7 @@ def test_a_reranker_finds_an_answer_in_other_words(log, monkeypatch):
         def score(self, question, texts):
             return [5.0 if "telescope" in text else -5.0 for text in texts]
 
-    monkeypatch.setattr(walker_module, "load_reranker", lambda name: Stargazer())
+    monkeypatch.setattr(asking, "load_reranker", lambda name: Stargazer())
     question = "Where can one watch stars?"
     assert lab.MemWalker(encoder=None).ask(log, question).answer is None
     walk = lab.MemWalker(encoder=None, reranker="some/name").ask(log, question)

@@ -34,7 +34,7 @@ def read_pages(data: bytes, name: str) -> tuple[list[list[Line]], list[Bookmark]
     """Each page's lines, the bookmarks, and the pages, from 0, that are only a picture."""
     pages, scanned, size = [], [], 0
     with opened(data, name) as pdf:
-        _open_form(pdf, name)
+        open_form(pdf, name)
         for number in range(len(pdf)):
             with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
                 check_size(size := size + text.count_chars(), name)
@@ -84,7 +84,7 @@ def opened(data: bytes, name: str) -> Iterator[pdfium.PdfDocument]:
         raise InputError(f"{name}: the PDF is damaged or cannot be read: {error}") from error
 
 
-def _open_form(pdf: pdfium.PdfDocument, name: str) -> None:
+def open_form(pdf: pdfium.PdfDocument, name: str) -> None:
     """A static XFA form has ordinary fields too. `init_forms` would log a complaint about it."""
     if (kind := pdf.get_formtype()) == raw.FORMTYPE_XFA_FULL:
         warn(f"{name}: is a dynamic XFA form, whose content is not read; print it to a new PDF")

@@ -1,0 +1,1 @@
+"""Many answers in a table, and answers as files to hand on."""

@@ -1,0 +1,39 @@
+"""The page of a PDF on which a passage stands."""
+
+from matplotlib.axes import Axes
+
+from sbc_lab.common.errors import InputError, brief
+from sbc_lab.common.storage import StrPath
+from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.plot.style import LIGHT, heading, palette, settle, target
+
+_SIDE = 1600  # pixels
+_HEIGHT = 9.5  # inches
+
+
+def page(passage: Passage, *, file: StrPath | None = None, ax: Axes | None = None) -> Axes:
+    """The PDF's own page, with a passage tinted and its best sentence or row marked.
+
+    `passage` is one of `walk.passages`, or of a summary's. The file is opened again, and is refused
+    if it has changed. If it has moved, `file` gives its new place.
+    """
+    if not isinstance(passage, Passage):
+        advice = "; give walk.passages[0]" * hasattr(passage, "passages")
+        raise InputError(f"page takes one passage, not {brief(passage)}{advice}")
+    from sbc_lab.text.page_view import UNMARKED, view_page
+
+    spans = [passage.span, passage.mark or passage.span]
+    view = view_page(passage.document, passage.page or 1, spans, _SIDE, file)
+    height, width = view.pixels.shape[:2]
+    ax = target(ax, _HEIGHT * width / max(height, width), _HEIGHT * height / max(height, width) + 1)
+    ax.imshow(view.tinted(), extent=(0, 1, 1, 0), aspect=height / width)
+    for left, top, across, down in view.boxes[-1]:  # a line as well, for those who miss the hue
+        ax.plot([left, left + across], [top + down] * 2, color=LIGHT.orange, linewidth=0.7)
+    ax.set(xticks=[], yticks=[], xlim=(0, 1), ylim=(1, 0))
+    ax.grid(False)
+    for spine in ax.spines.values():
+        spine.set(visible=True, color=palette(ax).faint)
+    settle(ax)
+    detail = " > ".join(passage.section) if any(view.boxes) else UNMARKED
+    heading(ax, f"{passage.document.name}, {passage.page_in_words()}", detail)
+    return ax
