@@ -37,6 +37,11 @@ def builder(text, folder):
     return lambda path: lab.Corpus.build(source, path)
 
 
+def answers(text):
+    walker = lab.MemWalker(encoder=None)
+    return walker.ask_many(walker.build(text), ["What do we drink?"])
+
+
 def problem(text, _):
     sbc = predictor(text)
     return lambda path: lab.write_problem(path, sbc, ["we"])
@@ -50,6 +55,8 @@ FILES = {
     "questions": lambda text, folder: questions(text, folder).save,
     "page": lambda text, _: lab.explore(predictor(text)).to_html,
     "problem": problem,
+    "report": lambda text, _: answers(text).to_html,
+    "spreadsheet": lambda text, _: answers(text).to_csv,
 }
 FOLDERS = {
     "corpus": lambda text, _: lab.Corpus(text).save,

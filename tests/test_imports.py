@@ -18,7 +18,8 @@ FLOORS = {
     "": "common | files | llm text | vectors | sbc memwalker | plot | widgets datasets | cli",
     "sbc": "corpus geometry | dictionary | reference rules | prediction | evaluation saving"
     " | predictor | contest neural",
-    "memwalker": "search questions | readers | tree | walk | walker | experiments",
+    "memwalker": "search questions | readers | tree | walk overview | answers asking checks"
+    " | walker | experiments",
     "text": "formats tokenizer",
     "text.formats": "markup pdf",
     "sbc.corpus": "disk phrases",

@@ -23,7 +23,8 @@ COMMANDS = {
     "index": "index a text and save it in a folder",
     "find": "list where a phrase occurs",
     "trace": "find the passages of a file that a corpus holds",
-    "ask": "answer a question about a text",
+    "build": "save a tree of some texts, to ask questions of",
+    "ask": "answer questions about some texts",
 }
 
 

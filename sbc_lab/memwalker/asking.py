@@ -1,16 +1,15 @@
 """One question, from its checked arguments to its walk."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 from sbc_lab.common.errors import InputError
 from sbc_lab.llm.encoder import DEFAULT_ENCODER, default_encoder, load_reranker, load_search_encoder
 from sbc_lab.memwalker.overview.requests import Request, outline, request_in, subject_of
 from sbc_lab.memwalker.overview.summary import WORDS, summarize
+from sbc_lab.memwalker.readers.base import Reader
 from sbc_lab.memwalker.search.earlier import Earlier
 from sbc_lab.memwalker.search.meaning import TextEncoder
 from sbc_lab.memwalker.search.query import Query
@@ -23,12 +22,20 @@ from sbc_lab.memwalker.walk.run import run_walk
 from sbc_lab.memwalker.walk.trail import Rules, Trail
 from sbc_lab.memwalker.walk.wording import answer_in_words
 
-if TYPE_CHECKING:
-    from sbc_lab.memwalker.walker import MemWalker
-
 OnStep = Callable[[Step], object] | None
 
 _DESCENTS = 8  # the default budget is the steps of this many ways from the root to a leaf
+
+
+class Settings(Protocol):
+    """Those of a `MemWalker`."""
+
+    reader: Reader
+    strategy: str
+    working_memory: bool
+    max_steps: int | None
+    encoder: str | None
+    reranker: str | None
 
 
 class Asking(NamedTuple):
@@ -39,7 +46,7 @@ class Asking(NamedTuple):
     earlier: Earlier | None = None
 
 
-def following(walker: MemWalker, asked: Asking, after: Walk) -> Asking:
+def following(walker: Settings, asked: Asking, after: Walk) -> Asking:
     """A follow-up made whole: by the reader if it can, and else by the rules of English."""
     walker.reader.room(Query(asked.question))
     said = answer_in_words(after) if after.answer else ""
@@ -50,13 +57,13 @@ def following(walker: MemWalker, asked: Asking, after: Walk) -> Asking:
     return asked._replace(question=whole, scope=asked.scope or after.scope, earlier=earlier)
 
 
-def answer(walker: MemWalker, tree: MemoryTree, asked: Asking, on_step: OnStep = None) -> Walk:
+def answer(walker: Settings, tree: MemoryTree, asked: Asking, on_step: OnStep = None) -> Walk:
     request = None if asked.options else request_in(asked.question)
     found = request and _overview(walker, tree, asked, request)
     return replace(found or walk(walker, tree, asked, on_step), scope=asked.scope)
 
 
-def walk(walker: MemWalker, tree: MemoryTree, asked: Asking, on_step: OnStep = None) -> Walk:
+def walk(walker: Settings, tree: MemoryTree, asked: Asking, on_step: OnStep = None) -> Walk:
     """Search, and have the reader check what is found."""
     leaves = None if asked.scope is None else leaves_in(tree, asked.scope)
     query = tree.index.query(asked.question, asked.options)
@@ -81,7 +88,7 @@ def load_encoder(name: str | None) -> TextEncoder | None:
     return None if name is None else load_search_encoder(name)
 
 
-def _overview(walker: MemWalker, tree: MemoryTree, asked: Asking, request: Request) -> Walk | None:
+def _overview(walker: Settings, tree: MemoryTree, asked: Asking, request: Request) -> Walk | None:
     """A summary or the contents, as a walk of no steps. None if the request names no section."""
     blank = Walk(
         *(asked.question, (), walker.strategy, walker.reader.name, "answered", None, None, ()),

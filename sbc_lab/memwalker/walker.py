@@ -13,9 +13,10 @@ from sbc_lab.memwalker.asking import Asking, answer, following, load_encoder
 from sbc_lab.memwalker.overview.summary import WORDS, Summary, summarize
 from sbc_lab.memwalker.readers.base import Reader
 from sbc_lab.memwalker.readers.lexical import LexicalReader
+from sbc_lab.memwalker.search.query import Query
 from sbc_lab.memwalker.tree.build import add_to_tree, build_tree, tree_shape
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
-from sbc_lab.memwalker.tree.within import scope_of
+from sbc_lab.memwalker.tree.within import Scope, by_documents, scope_of
 from sbc_lab.memwalker.walk.result import Step, Walk
 from sbc_lab.text.sources import as_documents
 
@@ -59,18 +60,28 @@ class MemWalker:
         return f"<MemWalker: {self.strategy} walks by {self.reader.name}>"
 
     def build(
-        self, docs: object, *, segment_tokens: int | None = None, max_children: int | None = None
+        self,
+        docs: object,
+        *,
+        segment_tokens: int | None = None,
+        max_children: int | None = None,
+        column: str | None = None,
     ) -> MemoryTree:
-        """A tree over Documents, strings, Paths or a Series. Sizes default by the window."""
-        shape = tree_shape(self.reader, segment_tokens, max_children)
-        return build_tree(as_documents(docs), self.reader, self.summarizer or self.reader, shape)[0]
+        """A tree over Documents, strings, Paths, a Series, or a `column` of records or a table.
 
-    def add(self, tree: MemoryTree, docs: object) -> MemoryTree:
+        `segment_tokens` is a leaf's size and `max_children` a node's; both default by the window.
+        """
+        shape = tree_shape(self.reader, segment_tokens, max_children)
+        documents = as_documents(docs, column=column)
+        return build_tree(documents, self.reader, self.summarizer or self.reader, shape)[0]
+
+    def add(self, tree: MemoryTree, docs: object, *, column: str | None = None) -> MemoryTree:
         """A new tree with more documents. Only they and the nodes over them are summarised.
 
         A file that the tree has already, with the same text, is passed over.
         """
-        documents = as_documents(docs, first=len(checks.tree(tree, "add").documents) + 1)
+        first = len(checks.tree(tree, "add").documents) + 1
+        documents = as_documents(docs, first=first, column=column)
         return add_to_tree(tree, documents, self.reader, self.summarizer or self.reader)
 
     def ask(
@@ -95,21 +106,28 @@ class MemWalker:
         )
 
     def ask_many(
-        self, tree: MemoryTree, questions: Iterable[str], *, by_document: bool = False
+        self,
+        tree: MemoryTree,
+        questions: Iterable[str],
+        *,
+        by_document: bool = False,
+        within: str | None = None,
     ) -> AnswerTable:
-        """A table of answers. With `by_document`, each question is put to each document.
+        """A table of answers. With `by_document`, each question is put to each document apart.
 
-        A server's requests run side by side. An interrupt gives the answers so far, with a warning.
+        `within` is as for `ask`; only the documents that have such a section then get a row. A
+        server's requests run side by side. An interrupt gives the answers so far, with a warning.
         """
-        scope, asked = scope_of(checks.tree(tree, "ask_many"), None), checks.questions(questions)
+        scope, asked = scope_of(checks.tree(tree, "ask_many"), within), checks.questions(questions)
         for question in asked:  # too long a question is refused before any is asked
-            self.reader.room(tree.index.query(question))
-        rows = scope if checks.switch(by_document, "by_document") else ()
+            self.reader.room(Query(question))
+        rows = by_documents(tree, scope) if checks.switch(by_document, "by_document") else {}
+        scopes: list[Scope | None] = [*rows.values()] or [None if within is None else scope]
 
         def ask(row: int, column: int) -> Walk:
-            return answer(self, tree, Asking(asked[column], tuple(rows[row : row + 1]) or None))
+            return answer(self, tree, Asking(asked[column], scopes[row]))
 
-        return ask_all(ask, asked, [row.title for row in rows], self.reader.parallel)
+        return ask_all(ask, asked, list(rows), self.reader.parallel)
 
     def summarize(
         self, tree: MemoryTree, *, within: str | None = None, words: int = WORDS

@@ -63,6 +63,8 @@ def examples():
         "tree": tree,
         "walk": walk,
         "passage": walk.passages[0],
+        "answer table": walker.ask_many(tree, ["Who mended the bell?"]),
+        "summary": walker.summarize(tree),
         "questions": questions,
         "question": questions[0],
         "reading comparison": lab.compare_reading(

@@ -15,15 +15,16 @@ from sbc_lab.common.errors import warn
 from sbc_lab.common.jobs import run_jobs, threads
 from sbc_lab.common.storage import StrPath, as_path
 from sbc_lab.files.saving import FileKind, saving
-from sbc_lab.memwalker.answers import report
+from sbc_lab.memwalker.answers.grid import UNASKED, grid
+from sbc_lab.memwalker.walk.report import write_report
 from sbc_lab.memwalker.walk.result import Walk
 from sbc_lab.memwalker.walk.wording import answer_in_words, place_in_words, standing
 
 if TYPE_CHECKING:
     import pandas as pd
 
-COLUMNS = ("question", "document", "answer", "confidence", "section", "page")
-CSV = FileKind("a table of answers", (".csv",), rb'(\xef\xbb\xbf)?"?question\W+document\W+answer')
+_COLUMNS = ("question", "document", "answer", "confidence", "section", "page")
+_CSV = FileKind("a table of answers", (".csv",), rb'(\xef\xbb\xbf)?"?question\W+document\W+answer')
 
 
 @dataclass(frozen=True, repr=False)
@@ -48,7 +49,7 @@ class AnswerTable:
         from sbc_lab.common.frames import text_frame
 
         rows = [(*self._row(row, walk), walk) for (row, _), walk in self.walks.items()]
-        return text_frame(rows, [*COLUMNS, "walk"]).astype({"confidence": float, "page": "Int64"})
+        return text_frame(rows, [*_COLUMNS, "walk"]).astype({"confidence": float, "page": "Int64"})
 
     def to_csv(self, path: StrPath) -> Path:
         """Write `frame` for a spreadsheet, with the printed page, standing and marked words.
@@ -56,7 +57,7 @@ class AnswerTable:
         A cell that a spreadsheet would take for a formula gets an apostrophe in front.
         """
         writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow([*COLUMNS, "printed_page", "standing", "marked"])
+        writer.writerow([*_COLUMNS, "printed_page", "standing", "marked"])
         for (row, _), walk in self.walks.items():
             question, document, answer, confidence, section, page = self._row(row, walk)
             sure = round(confidence, 2) if walk.kind == "answer" else None
@@ -64,14 +65,18 @@ class AnswerTable:
             more = [first and first.page_label, standing(walk), first and first.marked]
             cells = [question, document, answer, sure, " > ".join(section), page, *more]
             writer.writerow(map(_as_text, cells))
-        with saving(file := as_path(path), CSV) as out:
+        with saving(file := as_path(path), _CSV) as out:
             out.write(text.getvalue().encode("utf-8-sig", "replace"))  # Excel needs the mark
         return file
 
     def to_html(self, path: StrPath) -> Path:
         """Write an offline report: the grid and the cited passages, and no other text."""
-        grid = report.grid(self.questions, self.documents, self.walks, linked=True)
-        return report.write_report(path, "Answers", grid, self.documents, self.walks)
+        parts = [grid(self.questions, self.documents, self.walks, linked=True)]
+        for (row, column), walk in sorted(self.walks.items(), key=lambda cell: cell[0][::-1]):
+            section = walk.report_html(*self.documents[row : row + 1])
+            parts.append(f'<section id="cell-{row}-{column}">{section}</section>')
+        readers = (walk.reader for walk in self.walks.values())
+        return write_report(path, "Answers", "\n".join(parts), readers)
 
     def _row(
         self, row: int, walk: Walk
@@ -87,13 +92,13 @@ class AnswerTable:
             lines.append(question)
             for row, name in enumerate(self.documents or [""]):
                 walk, head = self.walks.get((row, column)), f"  {name}: " if name else "  "
-                lines.append(head + (answer_in_words(walk) if walk else report.UNASKED))
+                lines.append(head + (answer_in_words(walk) if walk else UNASKED))
                 if walk and walk.answer is not None:
                     lines.append(f"    {place_in_words(walk, named=not name)}")
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
-        return display.block(report.grid(self.questions, self.documents, self.walks, linked=False))
+        return display.block(grid(self.questions, self.documents, self.walks, linked=False))
 
 
 def ask_all(

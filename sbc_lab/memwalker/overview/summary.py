@@ -11,7 +11,7 @@ from sbc_lab.memwalker.readers.base import Reader
 from sbc_lab.memwalker.search.meaning import TextEncoder
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
-from sbc_lab.memwalker.tree.within import Named, leaves_in
+from sbc_lab.memwalker.tree.within import Named, by_documents, leaves_in
 
 WORDS = 150  # in a summary, unless another length is asked for
 _LEAST_SHARE = 30  # words; with fewer for each of several documents, they are taken as one text
@@ -74,11 +74,9 @@ def summarize(
     encoder: TextEncoder | None,
 ) -> Summary:
     """Several documents get a paragraph each, if there are words enough to share."""
-    by_document: dict[str, list[Named]] = {}
-    for own in named:
-        by_document.setdefault(tree.documents[own.place[0]].name, []).append(own)
+    by_document = by_documents(tree, named)
     if len(by_document) == 1 or words < _LEAST_SHARE * len(by_document):
-        by_document = {"": list(named)}
+        by_document = {"": tuple(named)}
     paragraphs = []
     for name, parts in progress(by_document.items(), "Summarising", unit="document"):
         leaves, share = leaves_in(tree, parts), words // len(by_document)

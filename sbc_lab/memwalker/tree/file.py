@@ -2,8 +2,8 @@
 
 Version 2 adds each document's sections. A document of version 1 has none, whatever its text looks
 like, since its leaves were cut without regard to them. Version 3 adds the sizes that the tree was
-built with, and each document's printed page numbers and file. That file's path is written from the
-tree's own folder, so a folder that holds both can be moved or handed on.
+built with, and each document's fields, printed page numbers and file. That file's path is written
+from the tree's own folder, so a folder that holds both can be moved or handed on.
 """
 
 import os
@@ -19,6 +19,7 @@ from sbc_lab.files.saving import FileKind, save_json_lines
 from sbc_lab.files.unpack import read_chunks
 from sbc_lab.memwalker.tree.layout import Leaf, Shape
 from sbc_lab.text.document import Document, Source, document_from_record, document_record
+from sbc_lab.text.meta import meta_from_json, meta_to_json
 
 _ENVELOPE = Envelope("tree", 3, lambda whole, _: digest(whole["tree"]), "sbc-lab memory tree")
 _KIND = FileKind(
@@ -54,7 +55,7 @@ def _document_record(document: Document, folder: Path) -> dict[str, Any]:
     if source := document.source:
         with suppress(ValueError):  # it is on another drive
             source = source._replace(path=Path(os.path.relpath(source.path, folder)).as_posix())
-    return record | {"source": source}
+    return record | {"source": source, "meta": meta_to_json(document.meta)}
 
 
 def _document(record: dict[str, Any], folder: Path) -> Document:
@@ -62,7 +63,8 @@ def _document(record: dict[str, Any], folder: Path) -> Document:
     labels, source = tuple(record.get("page_labels", ())), record.get("source")
     _require(all(isinstance(text, str) for text in [*labels, *(source or ())]), "a text is wrong")
     source = source and Source(os.path.abspath(folder / source[0]), source[1])
-    return replace(document, page_labels=labels, source=source)
+    meta = meta_from_json(record.get("meta", "{}"))
+    return replace(document, page_labels=labels, source=source, meta=meta)
 
 
 def write_tree(parts: TreeParts, path: StrPath) -> None:

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from sbc_lab.memwalker.search.layout import Place
 from sbc_lab.memwalker.search.terms import words
 from sbc_lab.memwalker.search.words import Mask
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
+from sbc_lab.memwalker.tree.names import named_apart
 from sbc_lab.text.formats.numbering import number_of
 from sbc_lab.text.formats.titles import RANKS, ROMAN
 
@@ -55,6 +57,13 @@ def scope_of(tree: MemoryTree, within: str | None) -> Scope:
     """The sections or documents of that name; with None, every document."""
     named = list(named_places(tree))
     return tuple((n for n in named if not n.level) if within is None else find_named(named, within))
+
+
+def by_documents(tree: MemoryTree, scope: Sequence[Named]) -> dict[str, Scope]:
+    """Its part in each document, by the document's name."""
+    documents = named_apart(tree.documents)  # a tree from an early release may have twins
+    parts = groupby(scope, lambda named: named.place[0])
+    return {documents[number].name: tuple(own) for number, own in parts}
 
 
 def parsed(title: str) -> Title:

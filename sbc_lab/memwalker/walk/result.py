@@ -12,6 +12,7 @@ from sbc_lab.common.storage import StrPath
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.tree.within import Scope
+from sbc_lab.memwalker.walk.report import write_report
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -123,9 +124,8 @@ class Walk:
 
     def to_html(self, path: StrPath) -> Path:
         """Write an offline report: the question, the answer and its passages, and no other text."""
-        from sbc_lab.memwalker.answers.report import write_report
-
-        return write_report(path, "An answer", "", (), {(0, 0): self})
+        section = f"<section>{self.report_html()}</section>"
+        return write_report(path, "An answer", section, [self.reader])
 
     def verdict(self) -> str:
         if self.answer is None:
@@ -200,7 +200,7 @@ class Walk:
         understood = f" (understood as: {self.understood})" * (self.understood != self.question)
         return display.block(
             f"<p><i>{display.escape(self.question + understood)}</i></p>"
-            + self.answer_html()
+            + self._answer_html()
             + (f"<p>{display.escape(caveat)}</p>" if (caveat := self.caveat()) else "")
             + (
                 f"<p>{'Other' if self.passages else 'Nearest'} leads:</p><ol>{leads}</ol>"
@@ -211,7 +211,17 @@ class Walk:
             + "</details>"
         )
 
-    def answer_html(self) -> str:
+    def report_html(self, *notes: str) -> str:
+        """Its part of a report, with some notes under the question."""
+        notes += (f"Understood as: {self.understood}",) * (self.understood != self.question)
+        return (
+            f'<h2 dir="auto">{display.escape(self.question)}</h2>'
+            + "".join(f"<p><small>{display.escape(note)}</small></p>" for note in notes)
+            + self._answer_html()
+            + f"<p><small>{display.escape(self.caveat())}</small></p>"
+        )
+
+    def _answer_html(self) -> str:
         """The answer, and the passages that it cites."""
         verdict = self.verdict().removesuffix(self.answer or "") if self.quotes else self.verdict()
         verdict = "<br>".join(map(display.escape, verdict.splitlines()))
