@@ -151,7 +151,7 @@ def test_a_file_has_the_format_that_its_name_says(tmp_path, kind):
     for name, packing in [("a.gz", gzip), ("a.bz2", bz2), ("a.XZ", lzma)] * 2:
         save(tmp_path / name)
         assert packing.decompress(held(tmp_path / name)) == held(tmp_path / "a")
-    for name in ("a.zip", "a.npy", "a.csv.gz"):
+    for name in ("a.zip", "a.npy", "a.tsv.gz"):
         with pytest.raises(lab.InputError, match="cannot be written as"):
             save(tmp_path / name)
         assert not (tmp_path / name).exists()

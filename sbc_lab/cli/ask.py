@@ -89,13 +89,17 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _read_questions(path: str) -> list[str]:
+    from sbc_lab.files.encoding import decode_chunks
     from sbc_lab.files.paths import TABLES, suffix
+    from sbc_lab.files.unpack import read_chunks, whole
     from sbc_lab.text.read import read_documents
 
     if suffix(Path(path)) in TABLES:
         return [row.text for row in read_documents(path, column="question")]
-    lines = "\n".join(document.text for document in read_documents(path)).splitlines()
-    return [_LIST_MARK.sub("", line) for line in lines if line.strip()]
+    lines = whole(decode_chunks(read_chunks(Path(path)), path, None), path, "").splitlines()
+    if not (questions := [_LIST_MARK.sub("", line) for line in lines if line.strip()]):
+        raise InputError(f"{path}: holds no question")
+    return questions
 
 
 def _printable(text: str) -> str:

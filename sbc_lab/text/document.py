@@ -11,7 +11,7 @@ from sbc_lab.text.formats.plain import plain_sections
 from sbc_lab.text.sections import Section, check_sections, sections_at
 
 
-class Source(NamedTuple):
+class SourceFile(NamedTuple):
     """The file that a document was read from. Only a paged file has a `digest` of its bytes."""
 
     path: str  # absolute
@@ -33,7 +33,7 @@ class Document:
     text: str
     pages: tuple[int, ...] = field(default=(), kw_only=True)
     page_labels: tuple[str, ...] = field(default=(), kw_only=True, compare=False)
-    source: Source | None = field(default=None, kw_only=True, compare=False)
+    source: SourceFile | None = field(default=None, kw_only=True, compare=False)
     meta: dict[str, Any] = field(default_factory=dict, kw_only=True, compare=False)
     # `dataclasses.replace` reads this from the old document and passes it to the new one.
     _replaced: InitVar[object] = field(default=property(lambda self: self), kw_only=True)
@@ -46,7 +46,7 @@ class Document:
         pages: tuple[int, ...] = (),
         sections: Iterable[Section] | None = None,
         page_labels: tuple[str, ...] = (),
-        source: Source | None = None,
+        source: SourceFile | None = None,
         meta: Mapping[str, Any] | None = None,
         _replaced: object = None,
     ) -> None:

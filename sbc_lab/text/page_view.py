@@ -20,8 +20,9 @@ from sbc_lab.common.storage import StrPath, as_path
 from sbc_lab.files.unpack import read_chunks, whole
 from sbc_lab.text.document import Document
 from sbc_lab.text.formats.pdf import file_digest
-from sbc_lab.text.formats.pdf.characters import LINE_END_HYPHEN, Characters
-from sbc_lab.text.formats.pdf.pages import open_form, opened
+from sbc_lab.text.formats.pdf.characters import LINE_END_HYPHEN
+from sbc_lab.text.formats.pdf.pages import open_form, opened, upright_text
+from sbc_lab.text.read import read_documents
 from sbc_lab.text.segments import UNSPACED
 from sbc_lab.text.sentences import Span
 
@@ -60,11 +61,9 @@ def view_page(
     edges = (*document.pages, len(document.text))[number - 1 : number + 1]
     ours = list(_WORD.finditer(document.text, *edges))
     with opened(data, document.name) as pdf:
-        if len(pdf) != len(document.pages):
-            raise InputError(f"{file}: has {len(pdf):,} pages, so it is not {document.name}")
         open_form(pdf, document.name)
-        with closing(pdf[number - 1]) as page, closing(page.get_textpage()) as text:
-            drawn = list(_WORD.finditer(Characters(text.raw, page.get_bbox()).text))
+        with closing(pdf[number - 1]) as page, upright_text(page) as (text, characters):
+            drawn = list(_WORD.finditer(characters.text))
             scale = side / max(*page.get_size(), 1)
             with closing(page.render(scale, rev_byteorder=True)) as bitmap:
                 runs = [_lined_up(ours, drawn, span) for span in spans]
@@ -84,6 +83,8 @@ def _same_file(document: Document, file: StrPath | None) -> bytes:
     if file is None and not path.exists():
         raise InputError(f"{path} has been moved or deleted since it was read: {advice}")
     data = whole(read_chunks(path, packages=True), path, b"")
+    if not source and read_documents(path)[0].pages != document.pages:
+        raise InputError(f"{path}: is not {document.name} as the tree has it; build the tree again")
     if source and source.digest != file_digest(data):
         raise InputError(
             f"{path} has changed since {document.name} was read, so its pages may not be the ones "

@@ -18,7 +18,7 @@ from sbc_lab.files.paths import TABLES, TEXTS, document_names, expand, suffix
 from sbc_lab.files.records import read_records
 from sbc_lab.files.rows import read_rows
 from sbc_lab.files.unpack import check_size, whole
-from sbc_lab.text.document import Document, Source
+from sbc_lab.text.document import Document, SourceFile
 from sbc_lab.text.formats.choice import open_text, probe
 from sbc_lab.text.formats.extracted import Extracted
 from sbc_lab.text.records import SAMPLE, TextCheck, TextTable, columns_of, evident_column, shared
@@ -67,14 +67,14 @@ def read_documents(
 
 def _document(name: str, file: Path, text: str, found: Extracted | None) -> Document:
     if found is None:
-        return Document(name, text, source=Source(os.path.abspath(file)))
+        return Document(name, text, source=SourceFile(os.path.abspath(file)))
     return Document(
         name,
         text,
         pages=found.pages,
         sections=sections_under(found.headings, len(text)),
         page_labels=found.page_labels,
-        source=Source(os.path.abspath(file), found.digest),
+        source=SourceFile(os.path.abspath(file), found.digest),
     )
 
 

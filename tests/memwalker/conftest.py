@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 import sbc_lab as lab
 from sbc_lab.text.sections import Heading, sections_under
 
+REPORTS = Path(__file__).parents[2] / "data" / "reports"
 ROOMS = [
     "The kitchen holds a copper kettle.",
     "The cellar holds eleven barrels of cider.",
@@ -48,3 +51,9 @@ def tree():
     cut = lab.MemWalker().build(HOUSE, segment_tokens=8, max_children=3)
     groups = [node.children for node in cut.nodes[9:]]
     return MemoryTree([HOUSE], cut.leaves, groups, [f"summary-{n}." for n in range(13)], "test")
+
+
+@pytest.fixture(scope="session")
+def reports():
+    """The sample annual reports: boatyard.pdf, cannery.pdf and ferries.pdf."""
+    return lab.MemWalker().build(REPORTS)

@@ -27,25 +27,30 @@ class Asked:
 
     `meaning` is None if there is no encoder, or if the question and the passages that have its
     words are in a language that the encoder does not know, since it would then only mislead.
+    `in_view` marks the passages of the documents that are asked, which are "the text" here.
     """
 
-    def __init__(self, index: Index, query: Query, encoder: TextEncoder | None) -> None:
-        self.index, self.query = index, query
+    def __init__(
+        self, index: Index, query: Query, encoder: TextEncoder | None, in_view: Mask
+    ) -> None:
+        self.index, self.query, self.in_view = index, query, in_view
         self.stems = list(query.weights)
         self.weight = sum(query.weights.values())
         self.shares: Floats = np.array(list(query.weights.values())) / (self.weight or 1)
         self.bm25 = index.bm25(query.weights)
-        best = (index.layout.passages[p] for p in np.argsort(-self.bm25, kind="stable")[:_SAMPLE])
-        sample = " ".join(index.layout.texts[unit] for units in best for unit in units)
-        suits = encoder and (ASKED_IN_ENGLISH.search(query.text) or encoder.reads(sample))
+        suits = encoder and (ASKED_IN_ENGLISH.search(query.text) or encoder.reads(self._sample()))
         self.meaning = index.meaning(encoder) if encoder and suits else None
         self._compared: dict[int, Similarity] = {}
+
+    def _sample(self) -> str:
+        layout, best = self.index.layout, np.argsort(-(self.bm25 + 1) * self.in_view, kind="stable")
+        return " ".join(layout.texts[unit] for p in best[:_SAMPLE] for unit in layout.passages[p])
 
     @cached_property
     def nowhere(self) -> Mask:
         """For each term, whether neither the text nor a title has it."""
-        both = self.index.words, self.index.titles
-        return np.array([not any(len(own.positions(s)) for own in both) for s in self.stems], bool)
+        counts = (self.index.count(stem)[self.in_view] for stem in self.stems)
+        return np.array([not own.any() for own in counts], bool)
 
     @cached_property
     def encoded(self) -> Encoded:

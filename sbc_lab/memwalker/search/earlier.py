@@ -25,8 +25,7 @@ class Earlier:
         """The likeliest passages of its document, those beside it, and a few from the others."""
         layout = asked.index.layout
         own = layout.units_in(self.passage)
-        documents = layout.document_of[[passage.start for passage in layout.passages]]
-        same = allowed & (documents == layout.document_of[own.start])
+        same = allowed & (asked.index.document_of == layout.document_of[own.start])
         at = int(layout.passage_of[own.start : own.stop].max())
         beside = [
             p for p in range(at - _BESIDE, at + _BESIDE + 1) if 0 <= p < len(same) and same[p]

@@ -257,4 +257,4 @@ def question_weight(c: CandidateUnits) -> Values:
 
 @feature
 def text_size(c: CandidateUnits) -> Values:
-    return np.full(len(c.units), np.log(c.index.size))
+    return np.full(len(c.units), np.log(c.asked.in_view.sum()))

@@ -22,6 +22,8 @@ class Index:
         self.layout = Layout(documents, leaves)
         self.words = WordIndex(self.layout.texts)
         self.size = len(self.layout.passages)
+        firsts = np.array([units.start for units in self.layout.passages], np.intp)
+        self.document_of = self.layout.document_of[firsts]  # by passage
         self._meaning: Meaning | None = None
 
     @classmethod

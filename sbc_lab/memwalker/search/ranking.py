@@ -53,12 +53,13 @@ class Ranking:
         self.index, self.query, self._rerank = index, query, rerank
         self.reranks = rerank is not None
         self._encoder, self._leaves, self.earlier = encoder, leaves, earlier
-        self.asked = Asked(index, query, encoder)
-        self.method = "meaning" if self.asked.meaning else "words"
         self._free = index.layout.passage_of >= 0
         if leaves is not None:
             self._free &= leaves[index.layout.leaf_of]
         self._allowed = np.isin(np.arange(index.size), index.layout.passage_of[self._free])
+        in_view = np.isin(index.document_of, index.document_of[self._allowed])
+        self.asked = Asked(index, query, encoder, in_view)
+        self.method = "meaning" if self.asked.meaning else "words"
         self.shortlist = self.asked.shortlist(self._allowed, fill=self.reranks)
         if earlier:
             self.shortlist = earlier.shortlist(self.asked, self._allowed)

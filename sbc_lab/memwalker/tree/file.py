@@ -18,7 +18,7 @@ from sbc_lab.common.storage import StrPath, as_path
 from sbc_lab.files.saving import FileKind, save_json_lines
 from sbc_lab.files.unpack import read_chunks
 from sbc_lab.memwalker.tree.layout import Leaf, Shape
-from sbc_lab.text.document import Document, Source, document_from_record, document_record
+from sbc_lab.text.document import Document, SourceFile, document_from_record, document_record
 from sbc_lab.text.meta import meta_from_json, meta_to_json
 
 _ENVELOPE = Envelope("tree", 3, lambda whole, _: digest(whole["tree"]), "sbc-lab memory tree")
@@ -62,7 +62,7 @@ def _document(record: dict[str, Any], folder: Path) -> Document:
     document = document_from_record({"sections": []} | record)
     labels, source = tuple(record.get("page_labels", ())), record.get("source")
     _require(all(isinstance(text, str) for text in [*labels, *(source or ())]), "a text is wrong")
-    source = source and Source(os.path.abspath(folder / source[0]), source[1])
+    source = source and SourceFile(os.path.abspath(folder / source[0]), source[1])
     meta = meta_from_json(record.get("meta", "{}"))
     return replace(document, page_labels=labels, source=source, meta=meta)
 

@@ -114,8 +114,8 @@ def find_named(named: Sequence[Named], name: object) -> list[Named]:
     # "Chapter 3" for "3 Stability" and "3" for "Chapter III", but not for an item of a list.
     kinds = ("",) if said.kind in ("chapter", "section") else () if said.kind else ("chapter",)
     if found := [own for own in named if is_numbered(titles[own.title], kinds)]:
-        level = min(own.level for own in found)
-        return [own for own in found if own.level == level]
+        top = {own.place[0]: own.level for own in sorted(found, key=lambda own: -own.level)}
+        return [own for own in found if own.level == top[own.place[0]]]
     if len(opening := set(filter(opens_with, titles))) == 1:
         return [own for own in named if own.title in opening]
     raise InputError(_refusal(name, list(titles)))

@@ -43,7 +43,7 @@ _YEAR = re.compile(r"\b(?:1[5-9]|20)\d\d\b")
 _WORD = re.compile(r"\w+(?:[.&'’-]\w+)*(?:(?<=s)['’])?")
 
 
-class Phrase(NamedTuple):
+class WordRun(NamedTuple):
     """A run of content words of one kind: "name", "number" or "common"."""
 
     text: str
@@ -57,12 +57,12 @@ def standing_alone(question: str, earlier: Walk, encoder: TextEncoder | None) ->
     opening = _OPENING.match(question)
     rest = question[opening.end() if opening else 0 :].rstrip("?.! ")
     rest = _with_year(rest, earlier)
-    if not rest:
+    if not (rest and before):
         return question
     if _BARE.fullmatch(rest):
         verb = re.search(rf"\b(?:{_VERB})\b", before, re.I)
         clause = before[verb.start() :] if verb else re.sub(rf"(?i)^(?:{_WH}) ", "", before)
-        whole = f"{rest} {clause[0].lower()}{clause[1:]}"
+        whole = f"{rest} {clause[:1].lower()}{clause[1:]}"
     elif not re.search(rf"\b(?:{_WH}|{_VERB})\b", rest, re.I) and _is_fragment(question, rest):
         whole = _swapped_in(rest, before, encoder)
     elif (whole := _with_subject(rest, earlier)) == question.rstrip("?.! "):
@@ -111,7 +111,7 @@ def _swapped_in(fragment: str, before: str, encoder: TextEncoder | None) -> str:
     return before
 
 
-def _follows_preposition(text: str, phrase: Phrase) -> bool:
+def _follows_preposition(text: str, phrase: WordRun) -> bool:
     return bool(re.search(rf"\b(?:{_PREPOSITION}) (?:\w+ )?\Z", text[: phrase.start], re.I))
 
 
@@ -158,7 +158,7 @@ def _meant(earlier: Walk, pronoun: str, *, acts: bool) -> str:
     return re.sub(r"(?<=\w) \w+ed\Z", "", _bare(before[start:end]))
 
 
-def _without_verbs(phrases: list[Phrase], question: str) -> list[Phrase]:
+def _without_verbs(phrases: list[WordRun], question: str) -> list[WordRun]:
     """What follows a name is its verb, as in "was the Petrel built"; but not "is the Petrel's"."""
     ends = {p.end + 1 for p in phrases if p.kind == "name" and _bare(p.text) == p.text}
     is_present = re.search(r"\b(?:is|are)\b", question, re.I)
@@ -189,7 +189,7 @@ def _bare(name: str) -> str:
     return re.sub(r"['’]s?\Z", "", name)
 
 
-def _words(text: str, *, opens_sentence: bool = True) -> list[Phrase]:
+def _words(text: str, *, opens_sentence: bool = True) -> list[WordRun]:
     found = []
     for word in _WORD.finditer(text):
         is_name = word[0][0].isupper() and not (opens_sentence and word.start() == 0)
@@ -197,13 +197,13 @@ def _words(text: str, *, opens_sentence: bool = True) -> list[Phrase]:
         if _bare(word[0]).lower() not in FUNCTION_WORDS or (
             is_name and len(word[0]) == 1 < word.start()
         ):
-            found.append(Phrase(word[0], *word.span(), kind))
+            found.append(WordRun(word[0], *word.span(), kind))
     return found
 
 
-def _phrases(text: str, *, opens_sentence: bool = True) -> list[Phrase]:
+def _phrases(text: str, *, opens_sentence: bool = True) -> list[WordRun]:
     """A number that is no year joins the name before it, as in "Apollo 11"."""
-    found: list[Phrase] = []
+    found: list[WordRun] = []
     for word in _words(text, opens_sentence=opens_sentence):
         last = found[-1] if found else word
         is_next = text[last.end : word.start] in (" ", ". " * (text[last.end - 2] == " ") or " ")

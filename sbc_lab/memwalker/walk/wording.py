@@ -19,17 +19,24 @@ def passage_in_words(passage: Passage) -> str:
         if not line.startswith("|") and not (header and at == 0):
             header = header if line.strip() else ""
             parts.append(line)
-        elif not header and lines[at + 1 :] and column_names(line):
+        elif not header and lines[at + 1 :] and _column_names(line):
             header = line
         elif re.search(r"\w", line):
-            row = zip_longest(column_names(header), cells(line), fillvalue="")
-            named = (f"{name}: {cell}" if name else cell for name, cell in row if cell)
-            parts.append("; ".join(named).rstrip(".:;,") + ".")
+            parts.append(_row_in_words(_column_names(header), cells(line)))
             header = header or line
     return " ".join(" ".join(parts).split())
 
 
-def column_names(header: str) -> list[str]:
+def _row_in_words(names: list[str], row: list[str]) -> str:
+    """Over columns of years or dates, the first name is a note on the table, such as its unit."""
+    if names[1:] and all(re.search(r"\d|\A\Z", name) for name in names[1:]) and names[0] and row[0]:
+        names, row = ["", *names[1:]], [f"{row[0].rstrip(':')} ({names[0].strip('()')})", *row[1:]]
+    pairs = zip_longest(names, row, fillvalue="")
+    named = (f"{name}: {cell}" if name else cell.rstrip(",:") for name, cell in pairs if cell)
+    return "; ".join(named).rstrip(".:;,") + "."
+
+
+def _column_names(header: str) -> list[str]:
     """A header's cells; none if it has figures, and so is only the first row of its table."""
     names = [name.rstrip(" ,:;") for name in cells(header)]
     filled = list(filter(None, names[1:]))

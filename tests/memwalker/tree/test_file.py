@@ -33,6 +33,13 @@ def test_version_2_opens_with_its_sections():
     assert walk.passages[0].section == ("Harbour", "Fuel")
 
 
+def test_version_3_opens_with_its_fields_and_its_file():
+    tree = lab.MemoryTree.load(FIXTURE.with_name("tree-v3.json"))
+    passage = lab.MemWalker().ask(tree, "How deep is the channel?").passages[0]
+    assert (passage.page, passage.page_label, passage.document.meta) == (2, "v", {"year": 1902})
+    assert lab.plot.page(passage).lines
+
+
 def test_version_1_has_no_sections_whatever_its_text(tmp_path):
     text = "CHAPTER I. Ropes\n\nRopes are in the shed.\n\nCHAPTER II. Oars\n\nOars are in the loft."
     assert lab.Document("notes", text).sections

@@ -36,9 +36,9 @@ def read_pages(data: bytes, name: str) -> tuple[list[list[Line]], list[Bookmark]
     with opened(data, name) as pdf:
         open_form(pdf, name)
         for number in range(len(pdf)):
-            with closing(pdf[number]) as page, closing(page.get_textpage()) as text:
+            with closing(pdf[number]) as page, upright_text(page) as (text, characters):
                 check_size(size := size + text.count_chars(), name)
-                lines = _lines(page, Characters(text.raw, page.get_bbox()))
+                lines = page_lines(characters)
                 if _is_scan(page, lines):
                     scanned.append(number)
                 lines = without_line_numbers(lines)
@@ -94,12 +94,17 @@ def open_form(pdf: pdfium.PdfDocument, name: str) -> None:
         pdf.formenv = pdfium.PdfFormEnv(form, settings) if form else None
 
 
-def _lines(page: pdfium.PdfPage, characters: Characters) -> list[Line]:
-    if 90 * characters.turns == page.get_rotation():
-        return page_lines(characters)
-    page.set_rotation(90 * characters.turns)  # PDFium orders only upright text rightly
+@contextmanager
+def upright_text(page: pdfium.PdfPage) -> Iterator[tuple[pdfium.PdfTextPage, Characters]]:
+    """Turn a page so that its text is upright, since PDFium orders only such text rightly."""
     with closing(page.get_textpage()) as text:
-        return page_lines(Characters(text.raw, page.get_bbox()))
+        characters = Characters(text.raw, page.get_bbox())
+        if 90 * characters.turns == page.get_rotation():
+            yield text, characters
+            return
+    page.set_rotation(90 * characters.turns)
+    with closing(page.get_textpage()) as text:
+        yield text, Characters(text.raw, page.get_bbox())
 
 
 def _is_scan(page: pdfium.PdfPage, lines: list[Line]) -> bool:
