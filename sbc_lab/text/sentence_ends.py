@@ -1,4 +1,9 @@
-"""Where the sentences of a paragraph end: sentencex's cuts, less those after an abbreviation."""
+"""Where the sentences of a paragraph end: sentencex's cuts, less those after an abbreviation.
+
+The language is guessed from the text's commonest words. Where sentences start with capitals, a
+short word before a stop and a small letter is taken for an abbreviation. "in the U.S. The" is cut
+and "the U.S. Army" is not, but neither is "in the U.S. Sailors say".
+"""
 
 import re
 from collections import Counter

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import zlib
 from functools import cached_property
-from typing import Any
+from typing import IO, TYPE_CHECKING, Any
 
 from sbc_lab.common.arrays import slices
+
+if TYPE_CHECKING:
+    from mmap import mmap
 
 Columns = dict[str, list[Any]]
 ROWS_A_LINE = 1 << 14
@@ -18,13 +22,14 @@ class Metadata:
     def __init__(self, columns: Columns, size: int) -> None:
         self.columns, self.size, self.names = columns, size, list(columns)
 
-    def packed(self) -> bytes:
-        packer = Packer()
+    def packed(self) -> bytes | mmap:
+        packer = Packer(file := io.BytesIO())
         for rows in slices(self.size, ROWS_A_LINE):
             packer.add(
                 {name: own[rows] for name, own in self.columns.items()}, rows.stop - rows.start
             )
-        return packer.finish().packed()
+        packer.finish()
+        return file.getvalue()
 
     def take(self, documents: list[int]) -> Metadata:
         taken = {name: [own[at] for at in documents] for name, own in self.columns.items()}
@@ -41,10 +46,13 @@ class Metadata:
 class PackedMetadata(Metadata):
     """`data` is zlib's packing of JSON lines, each `[rows, {field: [a value a row]}]`."""
 
-    def __init__(self, data: bytes, names: list[str], size: int) -> None:
+    def __init__(self, data: bytes | mmap, names: list[str], size: int) -> None:
         self._data, self.names, self.size = data, names, size
 
-    def packed(self) -> bytes:
+    def __reduce__(self) -> tuple[object, ...]:
+        return PackedMetadata, (self._data[:], self.names, self.size)
+
+    def packed(self) -> bytes | mmap:
         return self._data
 
     @cached_property
@@ -60,21 +68,18 @@ class PackedMetadata(Metadata):
 
 
 class Packer:
-    """Packs rows as they come, so that a build never holds all of their fields."""
+    """Packs rows into a file as they come, so that a build never holds all of their fields."""
 
-    def __init__(self) -> None:
-        self._zlib, self._data = zlib.compressobj(1), bytearray()
-        self._names: dict[str, None] = {}
-        self._size = 0
+    def __init__(self, file: IO[bytes]) -> None:
+        self._zlib, self._file = zlib.compressobj(1), file
+        self.names: dict[str, None] = {}
 
     def add(self, columns: Columns, rows: int) -> None:
         from sbc_lab.text.meta import meta_to_json
 
-        self._data += self._zlib.compress(meta_to_json([rows, columns]).encode() + b"\n")
-        self._names |= dict.fromkeys(columns)
-        self._size += rows
+        self._file.write(self._zlib.compress(meta_to_json([rows, columns]).encode() + b"\n"))
+        self.names |= dict.fromkeys(columns)
 
-    def finish(self) -> Metadata:
-        if not self._names:
-            return Metadata({}, self._size)
-        return PackedMetadata(bytes(self._data + self._zlib.flush()), list(self._names), self._size)
+    def finish(self) -> None:
+        self._file.write(self._zlib.flush())
+        self._file.flush()

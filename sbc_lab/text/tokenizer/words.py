@@ -5,7 +5,9 @@ table look-up a byte for ASCII, and one search for each distinct character beyon
 
 A saved corpus must cut its queries as it cut its text, so these rules have a version, and the
 earlier ones stay. Version 2 reads a letter's other shapes as the letter, lowers Turkish İ to a
-plain i, and keeps an emoji of several characters whole.
+plain i, and keeps an emoji of several characters whole. I is lowered to i too, since a Turkish one
+cannot be told from an English one. A corpus cut by a subclass of `Tokenizer` keeps its version; a
+user's function that calls `Tokenizer()` gets the present one.
 """
 
 import re

@@ -8,12 +8,14 @@ by the hash of its input, so a second run skips what is done and never reuses wh
 from __future__ import annotations
 
 import json
+import mmap
 import shutil
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
 from functools import lru_cache
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,7 +32,7 @@ from sbc_lab.sbc.corpus.disk.identity import identify
 from sbc_lab.sbc.corpus.disk.pieces import Piece, pieces_of
 from sbc_lab.sbc.corpus.disk.replacing import Stream, check_nothing_lost
 from sbc_lab.sbc.corpus.knowledge_base import OVERLAP, Contents, Shard, shard_spans
-from sbc_lab.sbc.corpus.metadata import Columns, Packer
+from sbc_lab.sbc.corpus.metadata import Columns, Metadata, PackedMetadata, Packer
 from sbc_lab.sbc.corpus.tokenizing import Cutter
 from sbc_lab.sbc.corpus.vocabulary import Numbering, by_frequency, stream_of
 from sbc_lab.text import read
@@ -84,20 +86,8 @@ def build(
     overwrite: bool,
 ) -> None:
     """The caller holds the folder's lock."""
-    work, names, packer = folder / files.WORK_FOLDER, list[str](), Packer()
-
-    def pieces() -> Iterator[Piece]:
-        for documents, fields in batches:
-            packer.add(fields, len(documents))
-            for name, texts in documents:
-                names.append(name)
-                yield from pieces_of(texts, cutter)
-
-    groups = _grouped(pieces(), min(PART_CHARACTERS, 4 * shard_tokens))
-    tokenised = run_jobs(
-        _tokenise, ((work, group, cutter) for group in groups), executor, "Reading"
-    )
-    contents, parts = _merge(in_order(tokenised), names, packer, cutter.sentences)
+    work = folder / files.WORK_FOLDER
+    contents, parts = _read(batches, work, cutter, min(PART_CHARACTERS, 4 * shard_tokens), executor)
     try:
         if not contents.words:
             raise InputError("the corpus is empty: its files hold no words")
@@ -115,6 +105,29 @@ def build(
     manifest = store.write_contents(folder, contents, cutter, shards)
     files.write_manifest(folder, manifest)
     shutil.rmtree(work, ignore_errors=True)
+
+
+def _read(
+    batches: Iterable[Batch], work: Path, cutter: Cutter, characters: int, executor: Executor | None
+) -> tuple[Contents, list[Part]]:
+    """The first round: tokenise the text, in parts of about this many characters."""
+    names: list[str] = []
+
+    def pieces(packer: Packer) -> Iterator[Piece]:
+        for documents, fields in batches:
+            packer.add(fields, len(documents))
+            for name, texts in documents:
+                names.append(name)
+                yield from pieces_of(texts, cutter)
+
+    with TemporaryFile(dir=work.parent) as file:
+        packer = Packer(file)
+        jobs = ((work, group, cutter) for group in _grouped(pieces(packer), characters))
+        tokenised = in_order(run_jobs(_tokenise, jobs, executor, "Reading"))
+        contents, parts = _merge(tokenised, names, cutter.sentences)
+        packer.finish()
+        packed = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+    return contents._replace(metadata=PackedMetadata(packed, list(packer.names), len(names))), parts
 
 
 def _reader(parts: list[Part]) -> Stream:
@@ -182,7 +195,7 @@ def _tokenise(work: Path, pieces: list[Piece], cutter: Cutter) -> Tokenised:
 
 
 def _merge(
-    tokenised: Iterable[Tokenised], names: list[str], packer: Packer, sentences: bool
+    tokenised: Iterable[Tokenised], names: list[str], sentences: bool
 ) -> tuple[Contents, list[Part]]:
     """One vocabulary for all parts, and where each part lies in the stream."""
     number, parts, stop = Numbering(), [], 0
@@ -202,7 +215,12 @@ def _merge(
     sentence_counts = np.diff(np.searchsorted(bounds, np.concatenate([*documents, [stop]])))
     lengths = np.diff(bounds) - 1
     return Contents(
-        words, final_counts, names, lengths, sentence_counts if sentences else None, packer.finish()
+        words,
+        final_counts,
+        names,
+        lengths,
+        sentence_counts if sentences else None,
+        Metadata({}, len(names)),
     ), parts
 
 

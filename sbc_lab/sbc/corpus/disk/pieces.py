@@ -1,4 +1,7 @@
-"""A long document in pieces that can be tokenised apart, with the same result as the whole."""
+"""A long document in pieces that can be tokenised apart, with the same result as the whole.
+
+Pieces are cut at white space, and a tokenizer is given each after the last word of the one before.
+"""
 
 from __future__ import annotations
 

@@ -84,7 +84,7 @@ def write_contents(
         manifest["sentence_a_line"] = True
     if contents.metadata.names:
         manifest["field_names"] = contents.metadata.names
-        manifest["fields"] = write_file(folder, "fields", contents.metadata.packed())
+        manifest["fields"] = write_file(folder, "fields", memoryview(contents.metadata.packed()))
     return manifest | {"shards": shards}
 
 
@@ -123,7 +123,8 @@ def _open(folder: Path, manifest: Record) -> KnowledgeBase:
     sentence_counts = numbers("sentences") if "sentences" in manifest else None
     if "fields" in manifest:
         size = len(lengths if sentence_counts is None else sentence_counts)
-        metadata = PackedMetadata(packed("fields"), manifest["field_names"], size)
+        fields = _mapped(checked_file(folder, manifest["fields"]))
+        metadata = PackedMetadata(fields, manifest["field_names"], size)
     return KnowledgeBase(
         words=partial(_strings, packed("words")),
         counts=counts,
