@@ -21,7 +21,9 @@ Row = tuple[object, Fields]  # the column's value, or None, and the other fields
 
 _DELIMITERS = ",;\t|"
 _TITLE_LINES = 30  # that may stand above a header
-_NUMBER = re.compile(r"(?:0|-?[1-9][0-9]{0,17})|(-?(?:0|[1-9][0-9]{0,14})\.[0-9]+)")
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_DECIMAL = re.compile(r"-?(0|[1-9]\d{0,14}|[1-9]\d?\d?(,\d{3})+(?=\.))(\.\d+)?([eE][-+]\d+)?", re.A)
+_DECIMAL_COMMA = re.compile(r"-?\d+,(?!\d{3}$)\d+")
 
 
 def read_rows(path: Path, column: str, encoding: str | None) -> Iterator[Row]:
@@ -80,7 +82,7 @@ def _csv(path: Path, column: str, lines: Iterator[str]) -> Iterator[Row]:
                 )
             if any(row):
                 row += [""] * (len(names) - len(row))
-                yield row[at], {name: _typed(row[n]) for name, n in others.items()}
+                yield row[at], {name: _typed(row[n], delimiter) for name, n in others.items()}
             line = skipped + 2 + reader.line_num
     except csv.Error as error:
         raise InputError(
@@ -90,11 +92,13 @@ def _csv(path: Path, column: str, lines: Iterator[str]) -> Iterator[Row]:
 
 
 @lru_cache(maxsize=1 << 12)  # so that a value which many rows have is held once
-def _typed(cell: str) -> str | float | None:
-    """A number if the cell is plainly one, as "007" and "1,5" are not."""
-    if number := _NUMBER.fullmatch(cell := cell.strip()):
-        return float(cell) if number[1] else int(cell)
-    return cell or None
+def _typed(cell: str, delimiter: str) -> str | float | None:
+    """A number if the cell is plainly one, as "007" and "1,500" are not."""
+    cell = cell.strip()
+    if _INTEGER.fullmatch(cell):
+        return int(cell)
+    plain = cell.replace(",", ".") if delimiter == ";" and _DECIMAL_COMMA.fullmatch(cell) else cell
+    return float(plain.replace(",", "")) if _DECIMAL.fullmatch(plain) else cell or None
 
 
 def _other_columns(names: list[str], text: int) -> dict[str, int]:

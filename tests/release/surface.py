@@ -52,6 +52,7 @@ def examples():
         "find similar": corpus.find("we drink", similar=sbc.dictionary),
         "search": corpus.search(all_of=["tea"]),
         "ngrams": corpus.ngrams(2),
+        "repeats": corpus.repeats(min_words=3),
         "trace": corpus.trace("We drink tea. We drink tea."),
         "nearest": sbc.dictionary.nearest("tea"),
         "scored": sbc.score("We drink milk.", rule="kneser_ney"),

@@ -100,6 +100,15 @@ def test_a_csv_cell_is_a_number_only_if_it_is_plainly_one(tmp_path):
     assert document.meta == {"year": 1900, "code": "007", "fare": 2.5, "year (column 6)": None}
 
 
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [("2,5", 2.5), ("1,200.5", 1200.5), ("1e-05", 1e-5), ("1,200", "1,200"), ("12e3", "12e3")],
+)
+def test_numbers_as_spreadsheets_write_them(tmp_path, cell, value):
+    path = write(tmp_path / "a.csv", f"fare;text\n{cell};Fog.\n")
+    assert lab.read_documents(path, column="text")[0].meta == {"fare": value}
+
+
 def test_a_record_with_no_text_is_left_out_with_its_fields():
     records = [{"text": " ", "n": 1}, {"n": 2}, {"text": "Ebb.", "n": 3}]
     with pytest.warns(lab.LabWarning, match="left out 2 of 3 rows"):

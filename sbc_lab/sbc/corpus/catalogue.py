@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from sbc_lab.common.arrays import Ints
-from sbc_lab.common.errors import InputError, brief
+from sbc_lab.common.display import counted
+from sbc_lab.common.errors import InputError, brief, warn
 from sbc_lab.common.frames import TextFrame, text_frame
 from sbc_lab.files.fields import did_you_mean, no_such
 from sbc_lab.sbc.corpus.cut_text import Documents
@@ -37,6 +38,11 @@ def chosen(documents: Documents, conditions: Mapping[str, object]) -> Ints:
         )
         if not meets.any():
             raise _no_document(name, condition, values)
+        if isinstance(condition, range) and (texts := [v for v in values if isinstance(v, str)]):
+            warn(
+                f"left out {counted(len(texts), 'document')} whose {name} is text, "
+                f"such as {brief(texts[0])}"
+            )
         wanted &= meets
     if not wanted.any():
         raise InputError(f"no document meets the conditions on {' and '.join(conditions)} at once")

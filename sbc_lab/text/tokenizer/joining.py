@@ -1,4 +1,7 @@
-"""Tokens as a reader should see them: joined into running text, or one at a time."""
+"""Tokens as a reader should see them: joined into running text, or one at a time.
+
+The original spaces are not kept, so a quote whose partner is out of view may lean the wrong way.
+"""
 
 import re
 from collections.abc import Sequence

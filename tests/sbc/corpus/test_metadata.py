@@ -78,6 +78,12 @@ def test_conditions(conditions, chosen):
         assert names(lab.Corpus(source).where(**conditions)) == chosen
 
 
+def test_a_range_tells_of_values_that_are_no_numbers():
+    corpus = lab.Corpus([*LOG, {"text": "Fog.", "year": "c. 1900"}])
+    with pytest.warns(lab.LabWarning, match="1 document whose year is text"):
+        assert len(corpus.where(year=range(2000)).documents) == 2
+
+
 def test_a_part_is_not_tokenised_again_and_serves_a_predictor(tmp_path):
     seen = []
     corpus = lab.Corpus(LOG, tokenizer=lambda text: seen.append(text) or lab.Tokenizer()(text))
