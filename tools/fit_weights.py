@@ -34,7 +34,7 @@ from tools.regression import Choice, fit_chance, fit_choices
 
 # For each set, the most questions taken, and how much each counts.
 MIX = {
-    "everyday": (1000, 1.0),
+    "everyday": (1200, 1.0),
     "short texts": (300, 0.5),
     "registers": (200, 0.2),
     "short reports": (120, 0.3),
