@@ -20,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--model",
         metavar="NAME",
-        help="a Hugging Face name or folder, or with --base-url the server's name for a model "
+        help="a Hugging Face name or folder, or one of the models at --base-url "
         "(default: the lexical reader, which is no language model)",
     )
     parser.add_argument(
@@ -41,8 +41,6 @@ def documents(paths: Sequence[str], args: argparse.Namespace) -> list[Document]:
 def reader(args: argparse.Namespace, *, extractive: bool = False) -> Reader:
     from sbc_lab.memwalker.readers.named import named_reader
 
-    if args.base_url is not None and args.model is None:
-        raise InputError("--base-url needs --model, the server's name for a model")
     if extractive and (args.base_url is not None or args.window is not None):
         raise InputError("--extractive reads on this machine, with no --base-url or --window")
     return named_reader(args.model, args.base_url, args.window, extractive=extractive)

@@ -22,18 +22,17 @@ def page(passage: Passage, *, file: StrPath | None = None, ax: Axes | None = Non
         raise InputError(f"page takes one passage, not {brief(passage)}{advice}")
     from sbc_lab.text.page_view import UNMARKED, view_page
 
-    spans = [passage.span, passage.mark or passage.span]
-    view = view_page(passage.document, passage.page or 1, spans, _SIDE, file)
+    view = view_page(passage.document, passage.page or 1, passage.span, passage.mark, _SIDE, file)
     height, width = view.pixels.shape[:2]
     ax = target(ax, _HEIGHT * width / max(height, width), _HEIGHT * height / max(height, width) + 1)
     ax.imshow(view.tinted(), extent=(0, 1, 1, 0), aspect=height / width)
-    for left, top, across, down in view.boxes[-1]:  # a line as well, for those who miss the hue
+    for left, top, across, down in view.mark:  # a line as well, for those who miss the hue
         ax.plot([left, left + across], [top + down] * 2, color=LIGHT.orange, linewidth=0.7)
     ax.set(xticks=[], yticks=[], xlim=(0, 1), ylim=(1, 0))
     ax.grid(False)
     for spine in ax.spines.values():
         spine.set(visible=True, color=palette(ax).faint)
     settle(ax)
-    detail = " > ".join(passage.section) if any(view.boxes) else UNMARKED
+    detail = " > ".join(passage.section) if view.passage else UNMARKED
     heading(ax, f"{passage.document.name}, {passage.page_in_words()}", detail)
     return ax

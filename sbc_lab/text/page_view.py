@@ -6,7 +6,7 @@ file draws there, which also tells two copies of one phrase apart.
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import closing
 from difflib import SequenceMatcher
 from pathlib import Path
@@ -34,16 +34,17 @@ _WORD = re.compile(rf"[{UNSPACED}]|[^\s|{UNSPACED}]+")
 
 
 class PageView(NamedTuple):
-    """`boxes` has those of each span that was asked for; a scan, which has no text, gets none."""
+    """A box for each line of a passage and of its mark. A scan, which has no text, gets none."""
 
     pixels: NDArray[np.uint8]  # red, green and blue
-    boxes: list[list[Box]]
+    passage: list[Box]
+    mark: list[Box]
 
     def tinted(self) -> NDArray[np.uint8]:
-        """The page as if gone over with a yellow marker, once for each span."""
+        """The page with a yellow marker, once over the passage and again over its mark."""
         height, width = self.pixels.shape[:2]
         tinted = self.pixels.astype(np.float32)
-        for boxes in self.boxes:
+        for boxes in (self.passage, self.mark):
             marked = np.zeros((height, width), bool)
             for box in boxes:
                 corners = np.cumsum(np.reshape(box, (2, 2)), axis=0).clip(0, 1) * (width, height)
@@ -54,7 +55,12 @@ class PageView(NamedTuple):
 
 
 def view_page(
-    document: Document, number: int, spans: Sequence[Span], side: int, file: StrPath | None = None
+    document: Document,
+    number: int,
+    span: Span,
+    mark: Span | None,
+    side: int,
+    file: StrPath | None = None,
 ) -> PageView:
     """Page `number`, from 1, with `side` pixels along its longer side. `file` is its new place."""
     data = _same_file(document, file)
@@ -66,9 +72,9 @@ def view_page(
             drawn = list(_WORD.finditer(characters.text))
             scale = side / max(*page.get_size(), 1)
             with closing(page.render(scale, rev_byteorder=True)) as bitmap:
-                runs = [_lined_up(ours, drawn, span) for span in spans]
+                runs = [_lined_up(ours, drawn, own) for own in (span, mark or span)]
                 boxes = [list(_boxes(page, text, bitmap, own)) for own in runs]
-                return PageView(bitmap.to_numpy()[..., :3].copy(), boxes)
+                return PageView(bitmap.to_numpy()[..., :3].copy(), *boxes)
 
 
 def _same_file(document: Document, file: StrPath | None) -> bytes:

@@ -43,7 +43,7 @@ def test_json_from_a_saved_tree(tmp_path, capsys):
     start = HOUSE.text.index(ROOMS[2])
     cited = {"start": start, "end": start + len(ROOMS[2]), "text": ROOMS[2], "marked": ROOMS[2]}
     assert walk["passages"] == [
-        {"document": "house", "page": None, "section": [], "header": ""} | cited
+        {"document": "house", "page": None, "page_label": None, "section": [], "header": ""} | cited
     ]
     assert (walk["strategy"], walk["steps"][-1]["action"]) == ("paper", "answer")
 
@@ -67,7 +67,7 @@ def test_a_server(house, capsys, monkeypatch):
         ([], "--text --tree is required"),
         (["--text", "{}.gone"], "house.txt.gone"),
         (["--tree", "{}"], "house.txt, line 1: not a saved tree"),
-        (["--text", "{}", "--base-url", "x"], "needs --model"),
+        (["--text", "{}", "--base-url", "x"], "must be an address"),
         (["--text", "{}", "--window", "0"], "window must be"),
     ],
 )

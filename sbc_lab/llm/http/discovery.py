@@ -1,10 +1,16 @@
-"""Asking a server for its window, tokenizer and model, which each kind states in its own place."""
+"""Asking a server for its window, tokenizer and model, which each kind states in its own place.
+
+llama.cpp tells its window at /props, and vLLM at /tokenize. Ollama tells it at /api/ps and LM
+Studio at /api/v1/models, both only once a request has loaded the model. Others may tell it at
+/v1/models.
+"""
 
 import time
 from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlencode
 
+from sbc_lab.common.errors import InputError, brief
 from sbc_lab.llm.http.chat import positive
 from sbc_lab.llm.http.connection import Connection
 
@@ -62,6 +68,15 @@ def identify(connection: Connection, name: str, url: str) -> dict[str, Any]:
     # Many servers give the present time as `created`, so only an old one tells of the model.
     dated = (positive(said.get("created")) or time.time()) < time.time() - _DAY
     return {key: said[key] for key in (*_IDENTIFYING, *["created"] * dated) if key in said}
+
+
+def only_model(connection: Connection) -> str:
+    """The name of a server's model, if it has just one."""
+    names = [str(entry.get("id")) for entry in _dicts(connection.probe("/models").get("data"))]
+    if len(names) != 1:
+        has = f"has {brief(names, 300)}" if names else "lists no model; its address may lack /v1"
+        raise InputError(f"name the model: {connection.base_url} {has}")
+    return names[0]
 
 
 def _n_ctx(props: dict[str, Any]) -> int | None:

@@ -2,6 +2,8 @@
 
 import os
 
+from sbc_lab.llm.http.connection import Connection
+from sbc_lab.llm.http.discovery import only_model
 from sbc_lab.llm.local import LocalModel
 from sbc_lab.llm.server import ServerModel
 from sbc_lab.memwalker.readers.base import Reader
@@ -17,9 +19,10 @@ def named_reader(
 ) -> Reader:
     if extractive:
         return ExtractiveReader() if model is None else ExtractiveReader(model)
+    if base_url is not None:
+        key = os.environ.get(KEY_VARIABLE) or None
+        model = model or only_model(Connection(base_url, key, timeout=30, retries=0))
+        return LLMReader(ServerModel(model, base_url=base_url, window=window, api_key=key))
     if model is None:
         return LexicalReader() if window is None else LexicalReader(window=window)
-    if base_url is None:
-        return LLMReader(LocalModel(model, window=window))
-    key = os.environ.get(KEY_VARIABLE) or None
-    return LLMReader(ServerModel(model, base_url=base_url, window=window, api_key=key))
+    return LLMReader(LocalModel(model, window=window))

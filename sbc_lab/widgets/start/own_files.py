@@ -14,7 +14,7 @@ from sbc_lab.common.storage import atomic_write
 from sbc_lab.files.paths import expand, suffix
 from sbc_lab.sbc.dictionary.dictionary import Dictionary
 from sbc_lab.text.document import Document
-from sbc_lab.text.read import read_documents
+from sbc_lab.text.read import read_documents, stream_text
 from sbc_lab.vectors.read import read_vectors
 
 _RECORD = "in-use.json"
@@ -96,7 +96,23 @@ def read_dictionary(choice: Choice) -> Dictionary | None:
     if not choice.paths:
         return None
     limit = int(choice.option) if choice.option else None
-    return Dictionary.from_file(choice.paths[0], limit=limit, encoding=choice.encoding or None)
+    path, encoding = choice.paths[0], choice.encoding or None
+    try:
+        return Dictionary.from_file(path, limit=limit, encoding=encoding)
+    except InputError as error:
+        if _reads_as_prose(path, encoding):
+            raise InputError(f"{path}: is text, not word vectors. Give it under Texts.") from error
+        raise
+
+
+def _reads_as_prose(path: str, encoding: str | None) -> bool:
+    """Whether a file starts with more words than numbers, as no file of vectors does."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            start = next(stream_text(path, encoding=encoding))[:20_000]
+    except InputError:
+        return False
+    return len(re.findall(r"[^\W\d]+", start)) > 2 * len(re.findall(r"\d+", start))
 
 
 def _refuse_vectors(path: str) -> None:

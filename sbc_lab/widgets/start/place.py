@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 import ipywidgets as widgets
 
-from sbc_lab.common.display import escape
+from sbc_lab.common.display import counted, escape
 from sbc_lab.common.errors import LabWarning
 from sbc_lab.common.progress import reported_to
 from sbc_lab.widgets.shared.panel import error_text, styled
@@ -17,6 +17,7 @@ from sbc_lab.widgets.start.wording import in_panel_words
 
 T = TypeVar("T")
 
+_NOTES = 30  # the most that are shown
 ENCODINGS = {
     "Automatic": "",
     "UTF-8": "utf-8",
@@ -68,7 +69,9 @@ def reporting(report: widgets.HTML, doing: str) -> Iterator[list[str]]:
             lines.append(line("Stopped.", "sbc-error"))
         except Exception as error:
             lines.append(line(in_panel_words(error_text(error)), "sbc-error"))
-    messages = [str(one.message) for one in caught if one.category is LabWarning][:5]
+    messages = [str(one.message) for one in caught if one.category is LabWarning]
+    if len(messages) > _NOTES:
+        messages[_NOTES:] = [f"And {counted(len(messages) - _NOTES, 'more note')}."]
     lines += [line(f"Note: {in_panel_words(message)}", "sbc-small") for message in messages]
 
 

@@ -44,6 +44,7 @@ class TreeData:
             "bands": [band._asdict() for band in self._strip.bands],
             "documents": [document.name for document in tree.documents],
             "outline": [row | {"summary": _clipped(row["summary"], 400)} for row in rows],
+            "paged": any(document.pages for document in tree.documents),
             "arrowNames": ARROW_NAMES,
         }
 
@@ -58,26 +59,31 @@ class TreeData:
             "steps": [self._step(step) for step in steps],
             "passages": [],
             "leads": [],
+            "places": [],
         }
 
-    def walk(self, walk: Walk, within: str | None) -> Data:
-        scope = f", within “{within}”" if within else ""
+    def walk(self, walk: Walk) -> Data:
+        scope = f", within “{walk.scope[0].title}”" if walk.scope else ""
         caveat, is_sure = doubt_in_words(walk), walk.answer is not None and not walk.weak
         options = f" ({' | '.join(walk.options)})" if walk.options else ""
-        answer = answer_in_words(walk)
+        is_overview = walk.kind != "answer" and walk.answer is not None
+        title = walk.kind.capitalize() if is_overview else answer_in_words(walk)
+        is_cut = is_overview or (len(title) > _TITLE and not walk.quotes)
+        places, manner = places_on_pages(walk), walk.manner()
         return {
             "question": walk.question + options,
-            "title": _clipped(answer, _TITLE),
-            "answer": walk.answer if len(answer) > _TITLE and not walk.quotes else "",
+            "understood": walk.understood * (walk.understood != walk.question),
+            "title": _clipped(title, _TITLE),
+            "answer": walk.answer if is_cut else "",
             "doubt": "" if is_sure else caveat,
-            "detail": f"A {walk.manner()}{scope}." + f" {caveat}" * is_sure,
+            "detail": f"{caveat} " * is_sure + f"{manner[0].upper()}{manner[1:]}{scope}.",
             "scene": asdict(walk_scene(self._tree, self._strip, walk.trail, walk)),
             "steps": [self._step(step) for step in walk.trail],
-            "passages": [
-                {"citation": passage.citation(), "blocks": prose.in_context(passage)}
-                for passage in walk.passages
+            "passages": [self._cited(passage, places) for passage in walk.passages],
+            "leads": [self._lead(lead, walk) | self._cited(lead, places) for lead in walk.ranking],
+            "places": [
+                ("Cited: " if p in walk.passages else "Lead: ") + self._place(p) for p in places
             ],
-            "leads": [self._lead(lead, walk) for lead in walk.ranking],
         }
 
     def node(self, number: int, *, with_text: bool = True) -> Data:
@@ -93,17 +99,25 @@ class TreeData:
         text = Passage(document, first.start, last.end)
         return page | {"place": text.citation(), "blocks": with_text and prose.blocks(text)}
 
+    def _place(self, passage: Passage) -> str:
+        name = [passage.document.name] * (len(self._tree.documents) > 1 or not passage.section)
+        page = f", {passage.page_in_words()}" if passage.page else ""
+        return " › ".join([*name, *passage.section[-1:]]) + page
+
+    def _cited(self, passage: Passage, places: list[Passage]) -> Data:
+        return {
+            "citation": passage.citation(),
+            "blocks": prose.in_context(passage),
+            "sheet": places.index(passage) if passage in places else None,
+        }
+
     def _lead(self, passage: Passage, walk: Walk) -> Data:
-        place = [passage.document.name] * (len(self._tree.documents) > 1 or not passage.section)
-        page = f", page {passage.page}" if passage.page else ""
         from_best = passage.part((passage.mark or passage.span)[0], passage.end)
         return {
             "leaf": passage.leaf,
-            "place": " › ".join([*place, *passage.section[-1:]]) + page,
+            "place": self._place(passage),
             "via": passage.via,
             "text": _clipped(passage_in_words(from_best), 300),
-            "citation": passage.citation(),
-            "blocks": prose.in_context(passage),
             "cited": any(map(passage.overlaps, walk.passages)),
         }
 
@@ -125,6 +139,11 @@ class TreeData:
             "read": read,
             **{name: _clipped(getattr(step, name), _MOST) for name in texts},
         }
+
+
+def places_on_pages(walk: Walk) -> list[Passage]:
+    """What the Page tab offers: those of the cited passages and the leads that are in a PDF."""
+    return [passage for passage in dict.fromkeys(walk.passages + walk.ranking) if passage.page]
 
 
 def step_in_words(step: Step) -> str:

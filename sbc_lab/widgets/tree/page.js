@@ -9,12 +9,17 @@ export default function (el, { tree, walks, pages, tab }) {
 
   function change(changes) {
     Object.assign(state, changes);
-    view.show({ ...state, page: pages[state.node] });
+    view.show({ ...state, page: pages[state.node], sheet: sheet() });
+  }
+
+  function sheet() {
+    const note = "This file holds only the pages that its answers cite.";
+    return state.shown.sheets?.[state.place] ?? { place: state.place, note };
   }
 
   function choose(shown) {
     const node = shown.steps.at(-1)?.node ?? pages.length - 1;
-    change({ shown, step: shown.steps.length, node, tab });
+    change({ shown, step: shown.steps.length, node, place: 0, tab });
   }
 
   const menu = element(

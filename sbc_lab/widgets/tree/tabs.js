@@ -1,4 +1,4 @@
-// What the tabs beside the picture hold.
+// What the tabs under the answer hold.
 
 import { element, fill } from "../shared/dom.js";
 
@@ -34,7 +34,7 @@ function table({ header, rows }) {
 }
 
 /** A citation over its text, which is scrolled to the mark whenever it gets a new size. */
-function cited({ citation, blocks }) {
+function cited({ citation, blocks, sheet }, turn) {
   const text = element("div", { class: "sbc-excerpt", tabindex: 0 }, prose(blocks));
   const sized = new ResizeObserver(() => {
     const mark = text.querySelector("mark");
@@ -44,7 +44,8 @@ function cited({ citation, blocks }) {
     if (below < 0 || below > spare) text.scrollTop += below - Math.max(spare / 2, 0);
   });
   sized.observe(text);
-  return [element("div", { class: "sbc-small sbc-citation" }, citation), text];
+  const toPage = sheet !== null && link("See the page", () => turn(sheet));
+  return [element("div", { class: "sbc-small sbc-citation" }, citation, toPage), text];
 }
 
 /** A row that opens, and makes its content only then. */
@@ -56,7 +57,7 @@ function opening(summary, content, opened) {
   return details;
 }
 
-function leadRow(lead, point) {
+function leadRow(lead, point, turn) {
   const rank = `${lead.rank}. `;
   const via = lead.via && element("span", { class: "sbc-via" }, `by “${lead.via}” `);
   const summary = [
@@ -65,7 +66,7 @@ function leadRow(lead, point) {
   ];
   const row = opening(
     summary,
-    () => cited(lead),
+    () => cited(lead, turn),
     () => point(lead.leaf),
   );
   row.classList.add("sbc-lead");
@@ -74,21 +75,39 @@ function leadRow(lead, point) {
 
 const ranked = (shown) => shown.leads.map((lead, at) => ({ ...lead, rank: at + 1 }));
 
-export function answerTab(shown, point) {
+export function answerTab(shown, point, turn) {
   const leads = ranked(shown).filter((lead) => !lead.cited);
   if (!shown.answer && !shown.passages.length && !leads.length)
     return small("There is no passage to show.");
-  const rows = leads.slice(0, FIRST_LEADS).map((lead) => leadRow(lead, point));
+  const rows = leads.slice(0, FIRST_LEADS).map((lead) => leadRow(lead, point, turn));
   return [
     field("Answer", shown.answer),
-    shown.passages.map(cited),
+    shown.passages.map((passage) => cited(passage, turn)),
     rows.length > 0 && titled("Places to look", rows),
   ];
 }
 
-export function leadsTab(shown, point) {
+/** The PDF's own page of one of the walk's places, scrolled to its mark. */
+export function pageTab(shown, place, sheet, turn) {
+  if (!shown.places.length) return small("No passage of a PDF is cited.");
+  const menu = element(
+    "select",
+    { "aria-label": "Passage", onchange: () => turn(menu.selectedIndex) },
+    shown.places.map((name, at) => element("option", { selected: at === place }, name)),
+  );
+  if (sheet.place !== place) return [menu, small("Waiting for the kernel…")];
+  const onload = () => {
+    frame.scrollTop = sheet.mark * picture.clientHeight - frame.clientHeight / 3;
+  };
+  const picture = element("img", { src: sheet.picture, alt: shown.places[place], onload });
+  const frame = element("div", { class: "sbc-sheet", tabindex: 0 }, picture);
+  const note = sheet.note && element("div", { class: "sbc-doubt" }, sheet.note);
+  return element("div", { class: "sbc-paged" }, menu, note, sheet.picture && frame);
+}
+
+export function leadsTab(shown, point, turn) {
   if (!shown.leads.length) return small("There are no leads.");
-  return ranked(shown).map((lead) => leadRow(lead, point));
+  return ranked(shown).map((lead) => leadRow(lead, point, turn));
 }
 
 export function stepTab(step) {

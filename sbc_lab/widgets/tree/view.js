@@ -1,17 +1,17 @@
-// One walk on show: its answer, its picture with a slider for the steps, and the tabs beside it.
+// One walk on show: its answer over the tabs, and beside them its picture and a slider.
 
 import { element, fill, tabBar } from "../shared/dom.js";
 import { treePicture } from "./picture.js";
-import { answerTab, leadsTab, nodeTab, outlineTab, stepTab } from "./tabs.js";
+import { answerTab, leadsTab, nodeTab, outlineTab, pageTab, stepTab } from "./tabs.js";
 
-const TABS = ["Answer", "Leads", "Step", "Node", "Outline"];
+const TABS = ["Answer", "Page", "Leads", "Step", "Node", "Outline"];
 const PACE = 900; // milliseconds a step, in a replay
 
 /**
- * `show({shown, page, step, node, tab})` draws a state. What a person does is only reported, to
- * `change({...})`, which is to call `show` again.
+ * `show({shown, page, sheet, step, node, place, tab})` draws a state. What a person does is only
+ * reported, to `change({...})`, which is to call `show` again. `below` stands under the picture.
  */
-export function treeView(tree, change) {
+export function treeView(tree, change, below) {
   const root = tree.parents.length - 1;
   const children = tree.parents.map(() => []);
   tree.parents.forEach((parent, node) => {
@@ -24,6 +24,7 @@ export function treeView(tree, change) {
 
   const open = (node) => change({ node, tab: "Node" });
   const point = (node) => change({ node });
+  const turn = (place) => change({ place, tab: "Page" });
 
   function goTo(step) {
     const { steps } = state.shown;
@@ -80,15 +81,19 @@ export function treeView(tree, change) {
   const numbered = element("label", {}, "Node", number);
   const headline = element("div", { class: "sbc-verdict", "aria-live": "polite" });
   const picture = treePicture(tree, open);
-  const tabs = tabBar(TABS, (tab) => change({ tab }));
+  const tabs = tabBar(
+    TABS.filter((tab) => tab !== "Page" || tree.paged),
+    (tab) => change({ tab }),
+  );
   tabs.bar.dataset.needsNoKernel = "";
   const reading = element("div", { class: "sbc-reading", role: "tabpanel", tabindex: 0 });
   const outline = outlineTab(tree, point, open);
 
   /** The open tab's content, and the parts of the state that it depends on. */
-  function content({ shown, page, step, node, tab }) {
-    if (tab === "Answer") return [[shown], () => answerTab(shown, point)];
-    if (tab === "Leads") return [[shown], () => leadsTab(shown, point)];
+  function content({ shown, page, sheet, step, node, place, tab }) {
+    if (tab === "Answer") return [[shown], () => answerTab(shown, point, turn)];
+    if (tab === "Page") return [[shown, place, sheet], () => pageTab(shown, place, sheet, turn)];
+    if (tab === "Leads") return [[shown], () => leadsTab(shown, point, turn)];
     if (tab === "Step") return [[shown, step], () => stepTab(shown.steps[step - 1])];
     if (tab === "Outline") return [[], () => outline];
     return [[node, page], () => nodeTab(tree, node, page, open)];
@@ -104,6 +109,12 @@ export function treeView(tree, change) {
         headline,
         shown.question &&
           element("div", { class: "sbc-asked", "data-caption": shown.question }, shown.question),
+        shown.understood &&
+          element(
+            "div",
+            { class: "sbc-small sbc-understood" },
+            `Understood as: ${shown.understood}`,
+          ),
         element("b", { class: shown.title.length < 70 && "sbc-short" }, shown.title),
         shown.doubt && element("div", { class: "sbc-doubt" }, shown.doubt),
         element("div", { class: "sbc-small" }, shown.detail),
@@ -128,9 +139,9 @@ export function treeView(tree, change) {
 
   const body = element(
     "div",
-    { class: "sbc-sides" },
-    element("div", { class: "sbc-drawn" }, picture.element, stepping),
-    element("div", { class: "sbc-told" }, tabs.bar, numbered, reading),
+    { class: "sbc-walk" },
+    element("div", { class: "sbc-told" }, headline, tabs.bar, numbered, reading),
+    element("div", { class: "sbc-drawn" }, picture.element, stepping, below),
   );
 
   function close() {
@@ -138,5 +149,5 @@ export function treeView(tree, change) {
     picture.close();
   }
 
-  return { element: element("div", { class: "sbc-walk" }, headline, body), show, close };
+  return { element: body, show, close };
 }

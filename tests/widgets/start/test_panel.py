@@ -77,7 +77,15 @@ def test_vectors_are_not_taken_for_a_book(panel, name, data):
 
 def test_a_book_is_not_taken_for_vectors(panel):
     upload(panel._vectors, **{"mine.txt": BOOK})
-    assert panel.dictionary is None and "sbc-error" in panel._vectors.box.children[-1].value
+    assert panel.dictionary is None and "mine.txt: is text, not word vectors" in said(panel)
+    upload(panel._vectors, **{"cut.vec": VECTORS.replace(b"0.25", b"x")})
+    assert "cut.vec, line 3" in said(panel)
+
+
+def test_every_file_that_is_left_out_is_named(panel):
+    pictures = {f"photo{n}.png": b"\x89PNG\r\n\x1a\n" for n in range(6)}
+    upload(panel._texts, **{"mine.txt": BOOK}, **pictures)
+    assert all(name in said(panel).partition("Left out")[2] for name in pictures)
 
 
 def test_a_new_panel_takes_up_the_same_files(panel):

@@ -1,9 +1,12 @@
 import json
+import shutil
 
 import pytest
 
 import sbc_lab as lab
 from sbc_lab.widgets.tree import explorer
+from tests.llm.fakes import ChatServer, chat
+from tests.memwalker.conftest import REPORTS
 from tests.plot.examples import book, village
 
 QUESTION = "Who grows crop17?"
@@ -132,3 +135,74 @@ def test_a_page_holds_each_walk_once_and_of_a_long_text_the_leaves_met(tree, tmp
     panel = lab.explore(tree, walker=lab.MemWalker(encoder=None), question="What is crop3?")
     pages = page_data(panel.to_html(tmp_path / "walks.html"))["pages"]
     assert pages[panel.walk.leaf]["blocks"] and not pages[len(tree.leaves) - 1]["blocks"]
+
+
+def send(panel, **message):
+    panel._view._handle_custom_msg(message, [])
+    return panel._view.status
+
+
+@pytest.fixture
+def library(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return lab.explore(lab.MemWalker().build(shutil.copytree(REPORTS, tmp_path / "reports")))
+
+
+def test_typed_questions_make_a_thread_until_one_starts_afresh(library):
+    press_ask(library, "Where was the Petrel built?", within="ferries")
+    first = library.walk
+    press_ask(library, "Who commands her?")
+    assert library._view.shown["understood"] == "Who commands the Petrel?"
+    assert library.walk.scope is None
+    send(library, type="turn", number=0)
+    assert library.walk is first and [turn["shown"] for turn in library._view.thread] == [
+        True,
+        False,
+    ]
+    send(library, type="afresh")
+    press_ask(library, "Who commands her?")
+    assert library.walk.understood == "Who commands her?" and len(library._view.thread) == 1
+
+
+def test_the_page_is_drawn_when_its_tab_is_open(library, tmp_path):
+    library.ask("Who commands the Skua?")
+    assert library._view.sheet == {}
+    library._view.set_state({"tab": "Page"})
+    sheet = library._view.sheet
+    assert sheet["picture"].startswith("data:image/png") and 0.2 < sheet["mark"] < 0.35
+    (tmp_path / "reports" / "cannery.pdf").unlink()
+    library.ask("How did the herring season go?")
+    assert library._view.tab == "Page" and "picture" not in library._view.sheet
+    assert library._view.sheet["note"].endswith("moved or deleted since it was read.")
+
+
+def test_a_summary_is_shown_whole(library):
+    walk = library.ask("Summarize the fleet")
+    assert (library._view.shown["title"], library._view.shown["answer"]) == ("Summary", walk.answer)
+
+
+def test_a_server_is_chosen_by_its_address(library):
+    server, form = ChatServer(), {"type": "reader", "kind": "server", "name": "", "window": ""}
+    server.routes["/v1/models"] = 200, {"data": [{"id": "tiny"}]}
+    server.otherwise = chat("Action: ANSWER\nAnswer: relief master")
+    try:
+        assert "address" in send(library, **form, address="")["error"]
+        assert "in the Window box" in send(library, **form, address=server.url)["error"]
+        assert isinstance(library.walker.reader, lab.LexicalReader)
+        assert "tiny" in send(library, **form | {"window": "2000"}, address=server.url)["done"]
+        assert library.ask("Who commands the Skua?").answer == "relief master"
+    finally:
+        server.close()
+    send(library, **form | {"kind": "lexical"}, address="")
+    assert isinstance(library.walker.reader, lab.LexicalReader)
+
+
+def test_the_tree_and_a_report_are_saved_over_nothing(library, tmp_path):
+    assert "Ask a question" in send(library, type="save", what="report", path="mine")["error"]
+    library.ask("Who commands the Skua?")
+    for what in ("tree", "tree", "report"):
+        assert "Saved" in send(library, type="save", what=what, path="mine")["done"]
+    assert lab.MemoryTree.load("mine.json") == library.tree
+    assert "relief master" in (tmp_path / "mine.html").read_text("utf-8")
+    lab.MemWalker().build("Another text.").save("other.json")
+    assert "there already" in send(library, type="save", what="tree", path="other.json")["error"]
