@@ -6,6 +6,7 @@ that it contributes) and its share of the attention.
 
 from __future__ import annotations
 
+from itertools import pairwise, product
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from sbc_lab.sbc.neural.results import NeuralPrediction
 
 _ROOM = 30  # characters of the text before a value
+_LEAST = 0.01  # of the longest bar; a shorter one could not be seen
 
 
 class _Place(NamedTuple):
@@ -49,8 +51,9 @@ def attention(
     Places that hold the same word share a row.
 
     A `NeuralPredictor` attends to its query, in each `head` of each `layer` (both from 0). Unless
-    they are given, the head is the one that looks most at earlier uses of the predicted token or,
-    if there are none, at any one token but the first, where idle heads rest.
+    they are given, the head is the one most like SBC: it looks most at what followed the query's
+    last token before, or at earlier uses of the predicted token. If the query has neither, it is
+    the head with the sharpest focus, other than on the first token, where idle heads rest.
     """
     from sbc_lab.sbc.neural.results import NeuralPrediction
 
@@ -88,7 +91,9 @@ def _in_query(
         return [], "The query is empty, so there is nowhere to look"
     layer, head = _chosen_head(p, layer, head)
     weights = p.attention[layer, head]
-    order = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
+    order = np.argsort(-weights, kind="stable")[
+        : np.count_nonzero(weights >= _LEAST * weights.max())
+    ]
     places = [
         _Place(p.query[:at], p.query[at], float(weights[at]), f"token {at:,}")
         for at in sorted(order[:top].tolist())
@@ -99,14 +104,14 @@ def _in_query(
 
 def _chosen_head(p: NeuralPrediction, layer: int | None, head: int | None) -> tuple[int, int]:
     weights = p.attention
-    if copies := [at for at, token in enumerate(p.query) if token == p.word]:
+    pairs = enumerate(pairwise([None, *p.query]))
+    if copies := [at for at, (before, own) in pairs if before == p.query[-1] or own == p.word]:
         interest = weights[:, :, copies].sum(axis=2)
     else:
         first = np.argmax(weights.any(axis=(0, 1)))  # of the window
         interest = weights[:, :, first + 1 :].max(axis=2, initial=0)
     layers, heads = _allowed(layer, "layer", len(interest)), _allowed(head, "head", len(interest.T))
-    pairs = [(one, other) for one in layers for other in heads]
-    return max(pairs, key=lambda pair: interest[pair])
+    return max(product(layers, heads), key=lambda pair: interest[pair])
 
 
 def _allowed(given: int | None, name: str, count: int) -> range:

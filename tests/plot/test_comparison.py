@@ -135,3 +135,13 @@ def test_a_rule_has_one_colour(predictors, evaluation):
     assert alone.get_color() == beside.get_color() == perplexity.get_color() != inner.get_color()
     dots = part(lab.plot.comparison(predictors, by="predictor"), "dots").get_facecolors()
     assert to_hex(dots[-1]) == alone.get_color()
+
+
+def test_long_matches_share_one_point():
+    words = [f"w{number}" for number in range(20)]
+    sbc = lab.SBC(None, lab.Corpus.from_tokens([words]), k="longest")
+    ax = lab.plot.comparison(
+        sbc.evaluate(lab.Corpus.from_tokens([[*words[:12], *"abcdefghijklmn"]]))
+    )
+    assert [label.get_text() for label in ax.get_xticklabels()] == [*"01234567", "8+"]
+    assert ax.lines[0].get_ydata()[-1] == 4 / 5

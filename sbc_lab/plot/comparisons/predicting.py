@@ -18,6 +18,7 @@ MEASURES = {
     "coverage": "coverage",
     "perplexity": "perplexity (lower is better)",
 }
+_LONG = 8  # matches from this length on are few, and share one point
 _AXES = {
     "k": "K, the most words of context",
     "match_length": "words matched",
@@ -27,8 +28,10 @@ _AXES = {
 
 def one_evaluation(result: Evaluation, ax: Axes | None, by: str, column: str) -> Axes:
     measure = Measure.chosen(column, MEASURES)
-    tables = {"match_length": "by_match_length", "frequency": "by_frequency"}
-    table = getattr(result, tables.get(one_of(by, [*tables, "predictor"], "by"), "summary"))
+    if one_of(by, ["match_length", "frequency", "predictor"], "by") == "match_length":
+        table = result.pooled(_LONG)
+    else:
+        table = result.by_frequency if by == "frequency" else result.summary
     rows = measured(table, measure, f"{column}_").assign(name=result.rule, rule=result.rule)
     if by == "frequency":
         bands = rows["frequency"].astype(str).str.replace(",000-", ",000–\n")
@@ -41,7 +44,8 @@ def predictors(result: PredictorComparison, ax: Axes | None, by: str | None, col
     summary, measure = result.summary, Measure.chosen(column, MEASURES)
     several = summary.duplicated(["predictor", "rule"]).any()
     by = one_of(by or ("k" if several else "predictor"), ("k", "predictor", "match_length"), "by")
-    rows = measured(result.frame if by == "match_length" else summary, measure, f"{column}_")
+    table = result.pooled(_LONG) if by == "match_length" else summary
+    rows = measured(table, measure, f"{column}_")
     if by == "match_length":  # the widest window has every length that the others have
         widths = rows["k"].map(_width)
         rows = rows[widths == widths.groupby(rows["predictor"]).transform("max")]
@@ -76,7 +80,8 @@ def _chart(
         ax = charts.dots(ax, rows, measure)
     else:
         places = {tick: at for at, tick in enumerate(ticks)}
-        ax = charts.lines(ax, rows.assign(x=[places[tick] for tick in rows[by]]), measure, ticks)
+        names = [f"{tick}+" if (by, tick) == ("match_length", _LONG) else tick for tick in ticks]
+        ax = charts.lines(ax, rows.assign(x=[places[tick] for tick in rows[by]]), measure, names)
         ax.set_xlabel(_AXES[by])
     detail = _positions(summary, measure) + charts.intervals_in_words(rows)
     settle(ax)

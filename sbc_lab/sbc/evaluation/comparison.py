@@ -59,7 +59,7 @@ class Entry(NamedTuple):
         return figures.assign(**labels)[[*labels, *figures.columns]]
 
 
-@internal("labels")
+@internal("pooled")
 class PredictorComparison:
     """`summary` has a row for each predictor, rule and K; `frame` splits those by match length.
 
@@ -77,12 +77,17 @@ class PredictorComparison:
 
         A neural model has no match, so it takes the lengths of the row whose matches are longest.
         """
+        return self.pooled(None)
+
+    def pooled(self, most: int | None) -> pd.DataFrame:
+        """`frame`, with one row for all matches of `most` words or more."""
         lengths = [entry.answers["k"] for entry in self._entries if "k" in entry.answers]
         none = pd.Series(0, self._entries[0].answers.index)
         longest = max(lengths, key=pd.Series.sum, default=none)
+        keys = (e.answers.get("k", longest).clip(upper=most) for e in self._entries)
         return _joined(
-            e.labelled(grouped(e.answers, e.answers.get("k", longest).rename("match_length")))
-            for e in self._entries
+            entry.labelled(grouped(entry.answers, key.rename("match_length")))
+            for entry, key in zip(self._entries, keys, strict=True)
         )
 
     @cached_property
@@ -97,7 +102,7 @@ class PredictorComparison:
         chances = [entry.answers["probability"].dropna().to_numpy() for entry in self._entries]
         rows = [
             (
-                *(self.labels[one], self.labels[other], len(right[one])),
+                *(self._labels[one], self._labels[other], len(right[one])),
                 *accuracy_difference(right[one], right[other]),
                 *perplexity_difference(chances[one], chances[other]),
             )
@@ -108,7 +113,7 @@ class PredictorComparison:
         return text_frame(rows, columns=columns)
 
     @cached_property
-    def labels(self) -> list[str]:
+    def _labels(self) -> list[str]:
         """Each row's predictor, and its rule and K where that predictor has several."""
         labels = []
         for name, rule, k, _ in self._entries:

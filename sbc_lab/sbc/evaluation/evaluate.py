@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from sbc_lab.common.arrays import Ints
+from sbc_lab.common.completion import internal
 from sbc_lab.common.display import block, counted, escape, table
 from sbc_lab.common.errors import InputError
 from sbc_lab.common.frames import as_text, text_frame
@@ -26,6 +27,7 @@ COLUMNS = (
 )
 
 
+@internal("pooled")
 class Evaluation:
     """How well each word of a text, but a document's first, was predicted.
 
@@ -54,7 +56,11 @@ class Evaluation:
     @cached_property
     def by_match_length(self) -> pd.DataFrame:
         """The figures for each length of match; 0 is no match."""
-        return grouped(self.frame, self._from_corpus("k").rename("match_length"))
+        return self.pooled(None)
+
+    def pooled(self, most: int | None) -> pd.DataFrame:
+        """`by_match_length`, with one row for all matches of `most` words or more."""
+        return grouped(self.frame, self._from_corpus("k").clip(upper=most).rename("match_length"))
 
     @cached_property
     def by_frequency(self) -> pd.DataFrame:

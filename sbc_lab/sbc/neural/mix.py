@@ -98,8 +98,10 @@ class Mix:
     ) -> Generation:
         """Extend a query as `NeuralPredictor.generate` does, and show what the corpus holds."""
         network = self._network
-        endings = endings_of(stop, network.tokenizer, network.dictionary) + network.endings
-        sampler = Sampler(network.dictionary, length, temperature, seed, endings)
+        endings = endings_of(stop, network.tokenizer, network.dictionary)
+        sampler = Sampler(
+            network.dictionary, length, temperature, seed, endings, network.model.ends
+        )
         return generate(self.sbc.corpus, query, self._window, self._rule, sampler)
 
     def evaluate(self, held_out: Texts | Corpus) -> Evaluation:

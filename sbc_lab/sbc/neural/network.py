@@ -46,7 +46,6 @@ class Network:
         spellings = {number: spelling for spelling, number in subwords.ids.items()}
         tokens = [spellings.get(n, f"<unused {n}>") for n in range(model.vocabulary_size)]
         self.dictionary = Dictionary.without_vectors(tokens)
-        self.endings = [[tokens[end]] for end in model.ends]
         self._room = model.window - len(model.prefix)
         if self._room < 2:
             raise InputError(f"window={model.window} leaves no room for a token and its context")

@@ -60,17 +60,20 @@ class NeuralPredictor:
     ) -> NeuralGeneration:
         """Extend a query by up to `length` tokens: the likeliest, or samples above temperature 0.
 
-        The text ends early with the model's end token, or with a word or phrase of `stop`.
+        The text ends early where the model ends it, or with a word or phrase of `stop`.
         """
         network = self._network
-        endings = endings_of(stop, self.tokenizer, network.dictionary) + network.endings
-        sampler = Sampler(network.dictionary, length, temperature, seed, endings)
+        endings = endings_of(stop, self.tokenizer, network.dictionary)
+        sampler = Sampler(
+            network.dictionary, length, temperature, seed, endings, network.model.ends
+        )
         prompt, chances = network.cutter.words(query), []
         for _ in progress(range(length), "Writing", unit="token"):
             if sampler.done:
                 break
             probabilities = network.probabilities(prompt + sampler.words)
-            chances.append(probabilities[sampler.write(Scores(probabilities), are_weights=True)])
+            if (entry := sampler.write(Scores(probabilities), are_weights=True)) >= 0:
+                chances.append(probabilities[entry])
         frame = text_frame({"word": sampler.words, "probability": chances})
         join = self.tokenizer.join
         return NeuralGeneration(join(prompt), join(prompt + sampler.words), frame)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 import pandas as pd
@@ -64,21 +64,32 @@ class Generation:
 
 
 class Sampler:
-    """The options of `generate`, checked: how each word is chosen, and when the text ends."""
+    """The options of `generate`, checked: how each word is chosen, and when the text ends.
+
+    It ends with any of `endings`, or just before an entry in `ends`: a model's end token.
+    """
 
     def __init__(
-        self, dictionary: Dictionary, length: int, temperature: float, seed: int, endings: Endings
+        self,
+        dictionary: Dictionary,
+        length: int,
+        temperature: float,
+        seed: int,
+        endings: Endings,
+        ends: Collection[int] = (),
     ) -> None:
         self._dictionary, self._endings = dictionary, endings
         self._length = whole_number(length, "length", least=0)
         self._temperature = _checked_temperature(temperature)
         self._random = np.random.default_rng(whole_number(seed, "seed", least=0))
+        self._ends, self._ended = ends, False
         self.words: list[str] = []
 
     @property
     def done(self) -> bool:
         words = self.words
-        return len(words) >= self._length or any(words[-len(e) :] == e for e in self._endings)
+        stopped = any(words[-len(ending) :] == ending for ending in self._endings)
+        return self._ended or stopped or len(words) >= self._length
 
     def write(self, scores: Scores, are_weights: bool) -> int:
         """Add the winner or a sample to `words`, and return its entry: -1 if there is none."""
@@ -87,6 +98,9 @@ class Sampler:
         if self._temperature:
             chances = _chances(scores, are_weights, self._temperature)
             entry = int(self._random.choice(len(chances), p=chances))
+        if entry in self._ends:
+            self._ended = True
+            return -1
         self.words.append(self._dictionary.spellings_with(scores.new_words)[entry])
         return entry
 

@@ -83,4 +83,4 @@ def test_completion_offers_no_internal_name():
     results = sbc, sbc.predict("we"), sbc.score("we"), lab.compare_predictors({"a": sbc}, "we eat")
     offered = {name for result in results for name in dir(result)}
     assert offered >= {"predict", "candidates", "perplexity", "differences"}
-    assert not offered & {"quietly", "settings", "ladder", "rescored", "has_context", "labels"}
+    assert not offered & {"quietly", "settings", "ladder", "rescored", "has_context", "pooled"}

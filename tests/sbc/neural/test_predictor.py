@@ -47,7 +47,7 @@ def test_generation_is_seeded_stops_and_can_be_traced(neural):
 
 def test_generation_ends_with_the_models_end_token(neural):
     words = neural.generate("we", length=9000, temperature=5.0).frame["word"].tolist()
-    assert words.index("<end>") == len(words) - 1
+    assert 0 < len(words) < 9000 and "<end>" not in words
 
 
 def test_best_words_are_spelled_as_another_dictionary_has_them(neural):
