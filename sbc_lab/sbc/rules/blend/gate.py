@@ -26,15 +26,9 @@ class Situations(NamedTuple):
     features: Floats
     guesses: Floats
 
-    def take(self, which: np.ndarray) -> Situations:
-        return Situations(self.features[which], self.guesses[which])
-
 
 class Gate(NamedTuple):
-    """A softmax over sources. Features are clipped to the range that was seen in tuning.
-
-    A stored gate reads as many features as it was tuned on, so a further one must be added last.
-    """
+    """A softmax over sources. Features are clipped to the range that was seen in tuning."""
 
     low: Floats
     high: Floats
@@ -47,9 +41,7 @@ class Gate(NamedTuple):
             return _normalised(guesses)
         logits = np.empty(guesses.shape)
         for some in slices(len(features), POSITIONS_A_STEP):  # a piece stays in the cache
-            logits[some] = (
-                features[some, : len(self.low)].clip(self.low, self.high) @ self.coefficients
-            )
+            logits[some] = features[some].clip(self.low, self.high) @ self.coefficients
         logits += self.intercepts
         return (1 - KEPT) * _normalised(guesses * np.exp(logits)) + KEPT * _normalised(guesses)
 

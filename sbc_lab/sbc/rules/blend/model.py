@@ -1,4 +1,4 @@
-"""The three steps of `blend`, for one query's every word or for many queries' best."""
+"""The four steps of `blend`, for one query's every word or for many queries' best."""
 
 from __future__ import annotations
 
@@ -8,20 +8,26 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sbc_lab.common.arrays import Floats, Ints, distinct, run_starts
+from sbc_lab.common.arrays import Floats, Ints, run_starts
 from sbc_lab.sbc.geometry.ranking import best_of_entries
 from sbc_lab.sbc.rules.blend import recent
 from sbc_lab.sbc.rules.blend.gate import Gate, Situations
 from sbc_lab.sbc.rules.blend.mixture import Block, Members, Mixture
 from sbc_lab.sbc.rules.blend.patterns import PatternTables
-from sbc_lab.sbc.rules.blend.recent import REPEATED, Repeats, Spans, find_repeats
+from sbc_lab.sbc.rules.blend.recent import Spans
+from sbc_lab.sbc.rules.blend.repeats import (
+    Repeats,
+    Scored,
+    earlier_uses,
+    known_repeats,
+    new_repeats,
+)
 from sbc_lab.sbc.rules.blend.sources import LEVELS, Source, find_sources
 from sbc_lab.sbc.rules.engine import Engine
 from sbc_lab.sbc.rules.kneser_ney.chain import ROUNDING
 from sbc_lab.sbc.rules.kneser_ney.ngrams import CONTINUATION, RAW
 
 PARTS = ["kneser_ney", "longest_match", "recent_words", "similar_words", "word_classes"]
-REPEAT_GUESSES = (0.03, 0.08, 0.15, 0.3)  # untuned weights for `REPEATED`; the second step has 1
 GROUPS = 128  # of words, from whose maxima a query's best are bounded
 QUERIES_A_BLOCK = 520
 WORDS_A_BLOCK = 4096  # a block's queries end this near each other, so they share recent words
@@ -33,6 +39,7 @@ class Weights(NamedTuple):
     sources: Gate
     factors: Floats
     repeats: Gate
+    new_words: Gate
 
 
 class Model:
@@ -59,21 +66,6 @@ class Columns(NamedTuple):
     cells: Ints  # which factor scales each probability; see `recent.py`
 
 
-class Scored(NamedTuple):
-    """Some words of some queries, each with its query's row and a probability."""
-
-    rows: Ints
-    words: Ints
-    scores: Floats
-
-    def summed(self) -> Scored:
-        """The same with each word of a query listed once, in order."""
-        one, which = distinct(self.rows << 32 | self.words)
-        return Scored(
-            self.rows[one], self.words[one], np.bincount(which, self.scores).astype(float)
-        )
-
-
 class Proposals:
     """What the corpus and the queries themselves propose, for queries that end in order."""
 
@@ -82,26 +74,30 @@ class Proposals:
         self.sources, self.situations = find_sources(model.engine, model.patterns, spans, k)
 
     @cached_property
-    def repeats(self) -> list[Repeats]:
-        return list(find_repeats(self.spans))
+    def _uses(self) -> list[Scored]:
+        return list(earlier_uses(self.spans))
 
     @cached_property
-    def _repeat_features(self) -> Floats:
-        """The query's length, how often each context was repeated, and how rare its words are."""
-        spans, octaves = self.spans, self.model.octaves
-        features = [np.log1p(spans.stop - spans.start) / 3]
-        features += [feature for repeats in self.repeats for feature in repeats.features]
-        for repeats in self.repeats:  # a new word is as rare as the unknown word, which is last
-            features.append(repeats.mean(octaves.take(repeats.words, mode="clip"), self.size) / 4)
-        return np.array(features).T
+    def repeats(self) -> Repeats:
+        return known_repeats(self.spans, self._uses)
 
     def repeat_situations(self, queries: slice = slice(None)) -> Situations:
         """What the gate of the third step sees."""
-        features = np.hstack([self.situations.features[queries], self._repeat_features[queries]])
-        guesses = np.ones((len(features), 1 + len(REPEATED)))
-        for column, repeats in enumerate(self.repeats, start=1):
-            guesses[:, column] = REPEAT_GUESSES[column - 1] * repeats.features[0][queries]
-        return Situations(features, guesses)
+        return self.repeats.situations(queries, self.situations.features)
+
+    def new_words(self, gate: Gate) -> tuple[Floats, Scored]:
+        """The fourth step: what each query leaves to the dictionary, and its new words' shares.
+
+        A new word's entry comes after the dictionary's.
+        """
+        if not self.spans.new_words:
+            return np.ones(self.size), Scored(*np.zeros((2, 0), dtype=np.int64), np.zeros(0))
+        repeats, every = new_repeats(self.spans, self._uses), slice(0, self.size)
+        weights = gate.weights(repeats.situations(every))
+        copies = repeats.weighted(weights, every).summed()
+        return weights[:, 0], copies._replace(
+            words=copies.words + len(self.model.engine.dictionary)
+        )
 
     def shares_of_slots(self) -> Iterator[tuple[Source, Floats]]:
         """Sources that draw on one weight divide it as their guesses do."""
@@ -134,6 +130,7 @@ class Proposals:
     def answer(self, weights: Weights, top: int, truth: Ints) -> tuple[Ints, Floats]:
         """Each query's `top` likeliest words, and its true word's probability in the dictionary."""
         best, probability = np.empty((self.size, top), dtype=np.int64), np.empty(truth.shape)
+        left, new = self.new_words(weights.new_words)
         for columns in self.columns(weights.sources, truth):
             queries, final = columns.queries, columns.probabilities
             last_step = weights.repeats.weights(self.repeat_situations(queries))
@@ -141,15 +138,15 @@ class Proposals:
             final *= weights.factors.take(columns.cells)
             scale = last_step[:, 0] / (elsewhere + final.sum(axis=1))
             final *= scale[:, None]
-            rows, words, shares = self._copies(last_step, queries)
-            new = words >= len(self.model.engine.dictionary)
-            np.add.at(final, (rows[~new], columns.column_of[words[~new]]), shares[~new])
-            copies = Scored(rows[new], words[new], shares[new]).summed()
-            true = final[np.arange(len(final)), columns.column_of[truth[queries].T]]
-            in_dictionary = 1 - np.bincount(copies.rows, copies.scores, len(final))
-            probability[queries] = (true / in_dictionary).T
-            if top:
-                best[queries] = _best(columns, scale, copies, top)
+            rows, words, shares = self.repeats.weighted(last_step, queries)
+            np.add.at(final.ravel(), rows * final.shape[1] + columns.column_of[words], shares)
+            probability[queries] = final[
+                np.arange(len(final)), columns.column_of[truth[queries].T]
+            ].T
+            if top:  # new words are scaled up in place of scaling all the others down
+                rows, words, shares = new.of_queries(queries)
+                rivals = Scored(rows, words, shares / left[queries][rows])
+                best[queries] = _best(columns, scale, rivals, top)
         return best, probability
 
     def parts(self, weights: Weights) -> tuple[dict[str, Floats], list[str]]:
@@ -179,22 +176,13 @@ class Proposals:
         kept = scale * np.minimum(factors, 1)
         parts = {part: values * kept for part, values in parts.items()}
         parts["recent_words"] = mixed * (scale * factors - kept)
-        _, words, shares = self._copies(last_step, slice(0, 1)).summed()
-        size = len(self.model.engine.dictionary)
-        new_words = [self.spans.new_words[word - size] for word in words[words >= size].tolist()]
-        parts = {part: np.pad(values[:-1], (0, len(new_words))) for part, values in parts.items()}
-        words[words >= size] = size + np.arange(len(new_words))
-        parts["recent_words"][words] += shares
-        return parts, new_words
-
-    def _copies(self, weights: Floats, queries: slice) -> Scored:
-        """What the third step gives to the words that it copies from these queries."""
-        found = []
-        for column, (query, words, shares, _) in enumerate(self.repeats, start=1):
-            own = slice(*np.searchsorted(query, [queries.start, queries.stop]))
-            rows = query[own] - queries.start
-            found.append((rows, words[own], shares[own] * weights[rows, column]))
-        return Scored(*map(np.concatenate, zip(*found, strict=True)))
+        _, words, shares = self.repeats.weighted(last_step, slice(0, 1))
+        np.add.at(parts["recent_words"], words, shares)
+        (left,), new = self.new_words(weights.new_words)
+        for part, values in parts.items():
+            parts[part] = np.append(values[:-1] * left, new.scores * (part == "recent_words"))
+        numbers = new.words - len(self.model.engine.dictionary)
+        return parts, [self.spans.new_words[number] for number in numbers.tolist()]
 
 
 def _best(columns: Columns, scale: Floats, new_words: Scored, top: int) -> Ints:
@@ -216,6 +204,6 @@ def _best(columns: Columns, scale: Floats, new_words: Scored, top: int) -> Ints:
     for words, scores in ((columns.words, final), (others, scaled)):
         rows, at = np.divmod(np.flatnonzero(scores >= floor[:, None]), max(len(words), 1))
         found.append(Scored(rows, words[at], scores[rows, at]))
-    rows, words, scores = map(np.concatenate, zip(*found, strict=True))
+    rows, words, scores = Scored.joined(found)
     order = np.argsort(rows, kind="stable")
     return best_of_entries(rows[order], words[order], scores[order], tolerance, top)

@@ -1,14 +1,14 @@
-"""What a query's own words say about the next one. Older words fade."""
+"""The second step: a word that the query has used is likelier. Older words fade."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
-from sbc_lab.common.arrays import Floats, Ints, distinct, expand, owners, tally
+from sbc_lab.common.arrays import Floats, Ints, expand, owners
 from sbc_lab.sbc.corpus.search import Queries
 from sbc_lab.sbc.corpus.vocabulary import Numbering
 from sbc_lab.sbc.rules.engine import Engine
@@ -26,22 +26,19 @@ FADING = np.array([20, 20, 15, 8, 4, 2, 1])
 FREQUENCIES, COUNTS, PLACES = 20, 13, 3
 CELLS = 1 + (COUNTS + PLACES) * FREQUENCIES
 
-REPEATED = (1, 2, 3, 5)  # the lengths of context that are sought earlier in the query
-REPEATS = 48  # and how many of a context's latest uses count
-
 
 class Spans(NamedTuple):
     """Queries as spans of one run of words, none longer than `MEMORY`.
 
     Words have a corpus id, a dictionary entry, and a `spelling` that tells unknown ones apart.
-    A word that both corpus and dictionary lack is *new*. It can still be copied, so `outcomes`,
-    which otherwise holds the entries, numbers the `new_words` on from the dictionary's last.
+    A word that both corpus and dictionary lack is *new*. It can still be copied: `new` has
+    its place in `new_words`, and -1 for every other word.
     """
 
     ids: Ints
     entries: Ints
     spellings: Ints
-    outcomes: Ints
+    new: Ints
     start: Ints
     stop: Ints
     new_words: Sequence[str] = ()
@@ -54,13 +51,13 @@ class Spans(NamedTuple):
         entries, spellings = engine.entries[ids], ids.astype(np.int64)
         unseen = np.flatnonzero(ids == engine.knowledge.unknown)
         words = [queries.words[first + at] for at in unseen.tolist()]
-        numbers, outcomes = Numbering()(words), entries.copy()
+        numbers, new = Numbering()(words), np.full(len(ids), -1)
         spellings[unseen] += numbers
-        entries[unseen] = known = engine.dictionary.encode(words)
-        outcomes[unseen] = np.where(known >= 0, known, len(engine.dictionary) + numbers - 1)
+        entries[unseen] = engine.dictionary.encode(words)
+        new[unseen] = np.where(entries[unseen] < 0, numbers - 1, -1)
         new_words = list(dict.fromkeys(words))
         stop = queries.stop - first
-        return cls(ids, entries, spellings, outcomes, start - first, stop, new_words)
+        return cls(ids, entries, spellings, new, start - first, stop, new_words)
 
     def take(self, which: Ints | slice) -> Spans:
         return self._replace(start=self.start[which], stop=self.stop[which])
@@ -122,62 +119,3 @@ def _floor_log2(values: np.ndarray) -> Ints:
     bits >>= 23
     bits -= 127
     return bits
-
-
-class Repeats(NamedTuple):
-    """The words that followed each query's last words earlier in that query, with their shares.
-
-    They are sorted by query, and `words` are outcomes, as in `Spans`. `features` describe them for
-    a gate, in a column for each query.
-    """
-
-    query: Ints
-    words: Ints
-    shares: Floats
-    features: list[np.ndarray]
-
-    @classmethod
-    def find(cls, spans: Spans, contexts: Ints, ends: Ints, length: int) -> Repeats:
-        """`contexts` numbers the run of `length` words that ends at each of the places `ends`."""
-        size, total = len(spans.stop), len(contexts)
-        # Sorted by context and then by place, a context's earlier uses stand just before its own.
-        ordered, fits = np.sort(contexts[ends] * total + ends), spans.stop - spans.start > length
-        own = contexts[spans.stop[fits] - 1] * total + spans.stop[fits] - 1
-        hi = np.searchsorted(ordered, own)
-        lo = np.searchsorted(ordered, own - (spans.stop - spans.start)[fits] + length)
-        lo = np.maximum(lo, hi - REPEATS)
-        query = np.repeat(np.flatnonzero(fits), hi - lo)
-        after = ordered[expand(lo, hi)] % max(total, 1) + 1
-        known = spans.outcomes[after] >= 0
-        query, after = query[known], after[known]
-        words, weights = spans.outcomes[after], 1 / (100.0 + spans.stop[query] - after)
-        count, weight = np.bincount(query, minlength=size), np.bincount(query, weights, size)
-        different = np.bincount(tally(query << 32 | words)[0] >> 32, minlength=size)
-        features: list[np.ndarray] = [
-            count > 0,
-            np.log1p(count) / 2,
-            np.log1p(different) / 2,
-            np.log1p(5000 * weight) / 3,
-        ]
-        return cls(query, words, weights / weight[query], features)
-
-    def mean(self, values: np.ndarray, size: int) -> Floats:
-        """For each of `size` queries, the mean of a value that each of `words` has."""
-        return np.bincount(self.query, self.shares * values, size).astype(float)
-
-    def probability(self, truth: Ints) -> Floats:
-        return self.mean(self.words == truth[self.query], len(truth))
-
-
-def find_repeats(spans: Spans) -> Iterator[Repeats]:
-    """The repeats for each length in `REPEATED`."""
-    contexts, ends = spans.spellings.astype(np.int64), np.arange(len(spans.spellings))
-    asked = spans.stop[spans.stop > spans.start] - 1
-    for length in range(1, max(REPEATED) + 1):
-        if length > 1:
-            further = spans.spellings.take(ends - length + 1, mode="wrap")
-            contexts[ends] = distinct(contexts[ends] << 32 | further)[1]
-        # Only a place that ends as some query does is followed any further.
-        ends = ends[np.isin(contexts[ends], contexts[asked], kind="table")]
-        if length in REPEATED:
-            yield Repeats.find(spans, contexts, ends, length)

@@ -89,7 +89,7 @@ class Blend(KneserNey):
         weights = tune(engine, classes, stream)
         stream = held_back.sample(engine.knowledge, PATTERN_WORDS)
         model = Model(engine, PatternTables.count(engine, classes, stream))
-        return model, weights or Weights(Gate.none(), guessed_factors(), Gate.none())
+        return model, weights or Weights(Gate.none(), guessed_factors(), Gate.none(), Gate.none())
 
     def state(self) -> State:
         state = super().state()
@@ -97,6 +97,7 @@ class Blend(KneserNey):
             model, weights = self._made
             state |= {"classes": model.patterns.classes, "factors": weights.factors}
             state |= weights.sources.arrays("sources") | weights.repeats.arrays("repeats")
+            state |= weights.new_words.arrays("new_words")
             for number, table in enumerate(model.patterns.tables):
                 state |= table.arrays(f"patterns.{number}")
         return state
@@ -107,4 +108,6 @@ class Blend(KneserNey):
             tables = [Table.restored(state, f"patterns.{at}") for at in range(len(PATTERNS))]
             model = Model(self.engine, PatternTables(self.engine, state["classes"], tables))
             sources, repeats = (Gate.restored(state, name) for name in ("sources", "repeats"))
-            self._made = model, Weights(sources, state["factors"], repeats)
+            tuned = "new_words.low" in state  # an earlier release stored no such gate
+            new_words = Gate.restored(state, "new_words") if tuned else Gate.none()
+            self._made = model, Weights(sources, state["factors"], repeats, new_words)

@@ -9,10 +9,12 @@ import numpy as np
 from sbc_lab.common.arrays import Floats, Ints
 from sbc_lab.common.progress import progress
 from sbc_lab.sbc.rules.blend import held_back
+from sbc_lab.sbc.rules.blend.classes import RARE
 from sbc_lab.sbc.rules.blend.gate import Gate, Situations
 from sbc_lab.sbc.rules.blend.model import Model, Proposals, Weights
 from sbc_lab.sbc.rules.blend.patterns import PatternTables
 from sbc_lab.sbc.rules.blend.recent import CELLS, MEMORY, Spans, guessed_factors
+from sbc_lab.sbc.rules.blend.repeats import earlier_uses, new_repeats
 from sbc_lab.sbc.rules.engine import Engine
 
 POSITIONS = 64_000  # for the first step
@@ -25,55 +27,48 @@ ROUNDS = 12  # of iterative scaling
 
 
 class TuningSet(NamedTuple):
-    """Held-back queries with their true outcomes, and a model that has not seen them."""
+    """Held-back queries and a model that has not seen them."""
 
     model: Model
     spans: Spans
     k: Ints
-    truth: Ints
 
     @classmethod
     def of(cls, fold: held_back.Fold, engine: Engine, classes: Ints) -> TuningSet:
         rest = Engine(engine.dictionary, held_back.indexed(fold.rest, engine.knowledge.words))
         ids = fold.held_back.astype(np.int64)
         entries = engine.entries[ids]
-        unseen = (np.append(0, rest.knowledge.counts)[ids] == 0) & (ids > 0)
+        uses = np.append(RARE, rest.knowledge.counts)[ids]
         if len(engine.dictionary) == np.count_nonzero(engine.entries >= 0):
-            entries[
-                unseen
-            ] = -1  # a dictionary of the corpus's own words lacks what the corpus does
-        outcomes = np.where(unseen & (entries < 0), len(engine.dictionary) + ids, entries)
+            entries[uses == 0] = -1  # a dictionary of the corpus's words lacks what the corpus does
+        new = np.where(uses < RARE, ids, -1)  # new words are few, so rare ones stand in for them
         random, stop = np.random.default_rng(0), np.arange(len(ids))
         start = np.maximum.accumulate(np.where(ids == 0, stop + 1, 0))
         short = random.random(len(ids)) < SHORT
         kept = np.where(short, 128 ** random.random(len(ids)), MEMORY).astype(np.int64)
-        usable = np.flatnonzero((outcomes >= 0) & (stop > start))
-        spans = Spans(ids, entries, ids, outcomes, np.maximum(start, stop - kept), stop).take(
-            usable
-        )
+        usable = np.flatnonzero(((entries >= 0) | (new >= 0)) & (stop > start))
+        spans = Spans(ids, entries, ids, new, np.maximum(start, stop - kept), stop).take(usable)
         model = Model(rest, PatternTables.count(rest, classes, fold.rest))
-        return cls(model, spans, random.choice(WINDOWS, len(spans.stop)), outcomes[usable])
-
-    def entries(self, outcomes: Ints) -> Ints:
-        """The outcomes with -1 for a new word."""
-        return np.where(outcomes < len(self.model.engine.dictionary), outcomes, -1)
+        return cls(model, spans, random.choice(WINDOWS, len(spans.stop)))
 
     def draw(self, most: int) -> tuple[Proposals, Ints]:
-        """Evenly spaced runs of the queries; those of a run share their recent words."""
-        runs, share = np.arange(len(self.truth)) // RUN, most / max(len(self.truth), 1)
-        drawn = np.flatnonzero(runs * share % 1 < share)
-        return Proposals(self.model, self.spans.take(drawn), self.k[drawn]), self.truth[drawn]
+        """Evenly spaced runs of the queries of dictionary words. A run shares its recent words."""
+        truth = self.spans.entries[self.spans.stop]
+        known = np.flatnonzero(truth >= 0)
+        runs, share = np.arange(len(known)) // RUN, most / max(len(known), 1)
+        drawn = known[runs * share % 1 < share]
+        return Proposals(self.model, self.spans.take(drawn), self.k[drawn]), truth[drawn]
 
 
 def tune(engine: Engine, classes: Ints, stream: Ints) -> Weights | None:
     """The weights that best predict held-back parts of a stream; None if it is too short."""
     folds = progress(held_back.folds(stream), "Tuning blend", unit="fold")
     sets = [TuningSet.of(fold, engine, classes) for fold in folds]
-    sets = [tuning_set for tuning_set in sets if (tuning_set.entries(tuning_set.truth) >= 0).any()]
+    sets = [each for each in sets if (each.spans.entries[each.spans.stop] >= 0).any()]
     if not sets:
         return None
     sources = _fit_sources(sets)
-    return Weights(sources, *_fit_recent(sets, sources))
+    return Weights(sources, *_fit_recent(sets, sources), _fit_new_words(sets))
 
 
 def _fit_sources(sets: list[TuningSet]) -> Gate:
@@ -81,12 +76,11 @@ def _fit_sources(sets: list[TuningSet]) -> Gate:
     situations, probabilities = [], []
     for tuning_set in sets:
         proposals, truth = tuning_set.draw(POSITIONS // len(sets))
-        truth = tuning_set.entries(truth)
         given = np.zeros(proposals.situations.guesses.shape, order="F")
         for source, share in proposals.shares_of_slots():
             given[:, source.slot] += share * tuning_set.model.members.probability(source, truth)
-        situations.append(proposals.situations.take(truth >= 0))
-        probabilities.append(given[truth >= 0])
+        situations.append(proposals.situations)
+        probabilities.append(given)
     return Gate.fit(_joined(situations), np.vstack(probabilities))
 
 
@@ -100,27 +94,19 @@ def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
     for tuning_set in sets:
         proposals, truth = tuning_set.draw(RECENT_POSITIONS // len(sets))
         found.append(proposals.repeat_situations())
-        repeats.append(np.column_stack([each.probability(truth) for each in proposals.repeats]))
-        truth = tuning_set.entries(truth)
+        repeats.append(proposals.repeats.probabilities(truth))
         for columns in progress(proposals.columns(sources, truth), "Tuning blend", unit="block"):
             rows = np.arange(len(columns.cells))
             true = rows, columns.column_of[truth[columns.queries]]
-            mixed.append(columns.probabilities[true] * (truth[columns.queries] >= 0))
+            mixed.append(columns.probabilities[true])
             cells.append(columns.cells[true])
             places = (columns.cells + rows[:, None] * CELLS).ravel()
             sums = np.bincount(places, columns.probabilities.ravel(), len(rows) * CELLS)
             masses.append(sums.reshape(len(rows), CELLS))
     situations, mass, cell = _joined(found), np.vstack(masses), np.concatenate(cells)
     mass[:, 0] = np.maximum(1 - mass[:, 1:].sum(axis=1), 0)
-    given = np.column_stack([np.concatenate(mixed), np.vstack(repeats)])
-    possible = given.sum(axis=1) > 0  # a new word is not, unless it can be copied
-    situations, mass, cell, given = (
-        situations.take(possible),
-        mass[possible],
-        cell[possible],
-        given[possible],
-    )
-    unscaled = given[:, 0].copy()
+    unscaled = np.concatenate(mixed)
+    given = np.column_stack([unscaled, np.vstack(repeats)])
     factors = guesses = guessed_factors()
     weights = situations.guesses
     for _ in range(2):
@@ -134,6 +120,21 @@ def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
         gate = Gate.fit(situations, given)
         weights = gate.weights(situations)
     return factors, gate
+
+
+def _fit_new_words(sets: list[TuningSet]) -> Gate:
+    """The gate of the fourth step. It has few cases to learn from, and gets all that there are."""
+    situations, probabilities = [], []
+    for tuning_set in sets:
+        spans = tuning_set.spans
+        repeats = new_repeats(spans, list(earlier_uses(spans)))
+        truth = spans.new[spans.stop]
+        given = np.column_stack([truth < 0, repeats.probabilities(truth)])
+        cases = np.flatnonzero(repeats.guesses[:, 1:].any(axis=1) & given.any(axis=1))
+        situations.append(repeats.situations(cases))
+        probabilities.append(given[cases])
+    given = np.vstack(probabilities)
+    return Gate.fit(_joined(situations), given) if len(given) else Gate.none()
 
 
 def _joined(situations: list[Situations]) -> Situations:
