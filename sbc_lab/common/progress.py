@@ -47,6 +47,11 @@ class _Bars:
                 if self._lines.pop(bar, None):
                     self._show("\n".join(self._lines.values()))
 
+    def announce(self, text: str) -> None:
+        with self._lock:
+            self._lines[self] = text
+            self._show("\n".join(self._lines.values()))
+
 
 class _CellOutput:
     """One output of the running cell, written over by each text. Empty text leaves no data."""
@@ -82,6 +87,12 @@ def progress(
         from tqdm import tqdm
 
         yield from tqdm(items, label, total, leave=False, unit=unit, delay=DELAY, disable=None)
+
+
+def announce(text: str) -> None:
+    """Tell a panel at once which step of slow work has begun. Elsewhere only bars are shown."""
+    if bars := _in_panel.get():
+        bars.announce(text)
 
 
 @contextmanager

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from sbc_lab.common.arrays import Floats, tally
+from sbc_lab.common.arrays import Floats, Ints, tally
 from sbc_lab.sbc.corpus.knowledge_base import KnowledgeBase
 from sbc_lab.sbc.dictionary.projection import fixed_signs
 from sbc_lab.sbc.geometry.space import lengths
 
 OFFSETS = (-2, -1, 1, 2)
+REACH = max(map(abs, OFFSETS))
 SMOOTHING = 0.75  # context counts are raised to this, or rare contexts would dominate
 DENSE_WORDS = 600
 IDS_AT_ONCE = 1 << 22
+ROUNDS, SPARE_AXES = 3, 16  # for `rough_vectors`
 
 
 def embed(knowledge: KnowledgeBase, dims: int) -> Floats:
@@ -22,7 +25,8 @@ def embed(knowledge: KnowledgeBase, dims: int) -> Floats:
 
     The axes are not scaled by their singular values: that would crowd the common words together.
     """
-    axes = _leading_axes(_ppmi(_neighbour_counts(knowledge)), dims)
+    pieces = knowledge.pieces(IDS_AT_ONCE, REACH)
+    axes = _leading_axes(_ppmi(_neighbour_counts(pieces, len(knowledge.counts))), dims)
     vectors = np.zeros((len(knowledge.counts), dims))
     vectors[:, : axes.shape[1]] = fixed_signs(axes)
     # A word that shares no context with the rest has no direction; it gets an arbitrary one.
@@ -31,17 +35,31 @@ def embed(knowledge: KnowledgeBase, dims: int) -> Floats:
     return vectors / lengths(vectors)[:, None]
 
 
-def _neighbour_counts(knowledge: KnowledgeBase) -> Any:
+def rough_vectors(stream: Ints, size: int, dims: int) -> Floats:
+    """Vectors for the ids 1 to `size`, at about the angles of `embed`'s, in a quarter of the time.
+
+    The axes come from a few rounds of subspace iteration, as in a randomised SVD.
+    """
+    matrix = _ppmi(_neighbour_counts([np.pad(stream, (REACH, 0))], size)).astype(np.float32)
+    axes = np.random.default_rng(0).standard_normal((size, dims + SPARE_AXES), dtype=np.float32)
+    for _ in range(ROUNDS):
+        axes = np.linalg.qr(matrix @ (matrix.T @ axes))[0]
+    images = matrix.T @ axes
+    strongest = np.linalg.eigh(images.T @ images)[1][:, ::-1][:, :dims]
+    return np.pad(axes @ strongest, ((0, 0), (0, dims - strongest.shape[1]))).astype(float)
+
+
+def _neighbour_counts(pieces: Iterable[Ints], size: int) -> Any:
+    """Each piece of the stream starts with the `REACH` ids before it."""
     from scipy import sparse
 
-    size, reach = len(knowledge.counts), max(map(abs, OFFSETS))
-    pairs = {gap: sparse.csr_array((size, size)) for gap in range(1, reach + 1)}
-    for piece in knowledge.pieces(IDS_AT_ONCE, reach):
+    pairs = {gap: sparse.csr_array((size, size)) for gap in range(1, REACH + 1)}
+    for piece in pieces:
         ids = piece.astype(np.int64) - 1
-        later = ids[reach:]
+        later = ids[REACH:]
         together = later >= 0
         for gap in pairs:
-            earlier = ids[reach - gap : len(ids) - gap]
+            earlier = ids[REACH - gap : len(ids) - gap]
             together &= earlier >= 0
             keys, counts = tally(earlier[together] * size + later[together])
             pairs[gap] += sparse.csr_array((counts, np.divmod(keys, size)), (size, size))

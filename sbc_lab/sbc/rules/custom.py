@@ -1,7 +1,7 @@
 """A researcher's own function as a rule."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from sbc_lab.sbc.geometry.ranking import best_of_row
 from sbc_lab.sbc.geometry.scores import NoScores
 from sbc_lab.sbc.rules.base import Answers, Batch, Rule, Scores
 from sbc_lab.sbc.rules.engine import Candidates, Engine
-from sbc_lab.sbc.rules.match import Asked, Match
+from sbc_lab.sbc.rules.match import Match
 
 ROUNDING = 1e-5  # by which probabilities may miss a total of 1; enough for float32
 COMMON = 100  # matches; the counts after a context with so many are kept for the next query
@@ -128,12 +128,19 @@ class Custom(Rule):
 
     def _match_of(self, candidates: Candidates) -> Match:
         found = candidates.found
-        asked = Asked(found.query, slice(0, len(found.query)), found.window, found.k)
-        return Match(asked, *candidates.known, candidates.dictionary, self._followers)
+        query = found.query, slice(0, len(found.query)), found.k
+        return Match(
+            *query,
+            *candidates.known,
+            candidates.dictionary,
+            window=found.window,
+            followers=self._followers,
+        )
 
     def _matches(self, batch: Batch) -> Iterator[tuple[int, Match]]:
         """Each query's row and match. Queries with the same context share its counting."""
         queries, dictionary = batch.queries, self.engine.dictionary
+        made = partial(Match, window=batch.window, followers=self._followers)
         matches, which = batch.matches.distinct()
         by_match = np.argsort(which, kind="stable")
         askers = np.split(by_match, np.cumsum(np.bincount(which))[:-1])
@@ -143,8 +150,8 @@ class Custom(Rule):
             for number, own in enumerate(np.split(order, stops[:-1]), start=part.start):
                 for row in askers[number].tolist():
                     span = slice(queries.start[row], queries.stop[row])
-                    asked = Asked(queries.words, span, batch.window, int(matches.k[number]))
-                    yield row, Match(asked, entries[own], counts[own], dictionary, self._followers)
+                    k = int(matches.k[number])
+                    yield row, made(queries.words, span, k, entries[own], counts[own], dictionary)
 
     def _followers(self, context: tuple[str, ...]) -> tuple[Ints, Ints]:
         """The entries that followed exactly this context, and their counts."""

@@ -3,24 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from sbc_lab.common.arrays import Ints
-from sbc_lab.common.errors import whole_number
+from sbc_lab.common.errors import InputError, whole_number
 
 if TYPE_CHECKING:
     from sbc_lab.sbc.dictionary.dictionary import Dictionary
 
 
-class Asked(NamedTuple):
-    """A query as a span of `words`, the window, and how many of its last words were found."""
-
-    words: Sequence[str]
-    span: slice
-    window: int | None
-    k: int
+CountsOf = Callable[[tuple[str, ...]], tuple[Ints, Ints]]
 
 
 class Match:
@@ -40,20 +34,24 @@ class Match:
 
     def __init__(
         self,
-        asked: Asked,
+        words: Sequence[str],
+        span: slice,
+        k: int,
         ids: Ints,
         counts: Ints,
         dictionary: Dictionary,
-        followers: Callable[[tuple[str, ...]], tuple[Ints, Ints]],
+        *,
+        window: int | None = None,
+        followers: CountsOf | None = None,
     ) -> None:
-        self._asked, self._followers = asked, followers
-        self.k, self.window = asked.k, asked.window or asked.k
+        self._words, self._span, self._followers = words, span, followers
+        self.k, self.window = k, window or k
         self.ids, self.counts, self.dictionary = ids.copy(), counts.copy(), dictionary
 
     @property
     def query(self) -> list[str]:
         """All the words of the query."""
-        return list(self._asked.words[self._asked.span])
+        return list(self._words[self._span])
 
     def counts_after(self, length: int) -> Ints:
         """How often each dictionary word follows the query's last `length` words in the corpus.
@@ -61,7 +59,9 @@ class Match:
         There is no back-off: a context that was never seen gives zeros. A `length` of 0 gives
         each word's own count, and one beyond the query's stands for the whole query.
         """
-        words, span = self._asked.words, self._asked.span
+        if self._followers is None:
+            raise InputError("this Match has no corpus to count in: only a predictor's have one")
+        words, span = self._words, self._span
         start = max(span.stop - whole_number(length, "length", least=0), span.start)
         entries, counts = self._followers(tuple(words[start : span.stop]))
         every = np.zeros(len(self.dictionary), dtype=np.int64)

@@ -5,7 +5,8 @@ import { element } from "./dom.js";
 
 const PATIENCE = 2500; // milliseconds without an answer before the panel says so
 const ENDED = ["restarting", "autorestarting", "terminating", "dead"];
-const GONE = "The kernel is gone, so this is its last answer. Run the cell again to go on.";
+const GONE =
+  "The kernel is gone, so this is its last answer. To go on, choose Run All Cells in the Run menu.";
 const SILENT = "Waiting for the kernel, which is busy or has stopped. This is its last answer.";
 
 function render({ model, el }) {

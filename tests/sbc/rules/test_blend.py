@@ -9,7 +9,7 @@ import pytest
 
 import sbc_lab as lab
 from sbc_lab.sbc.evaluation import held_out
-from sbc_lab.sbc.rules.blend import mixture, model, rule, tuning
+from sbc_lab.sbc.rules.blend import held_back, mixture, model, preparation, rule, tuning
 from sbc_lab.sbc.rules.blend.recent import MEMORY
 from tests.sbc.rules.texts import topical
 
@@ -25,7 +25,7 @@ def addresses():
 @pytest.fixture(autouse=True)
 def few_positions(monkeypatch):
     monkeypatch.setattr(tuning, "RECENT_POSITIONS", 4000)
-    monkeypatch.setattr(tuning.held_back, "FOLDED_WORDS", 30_000)
+    monkeypatch.setattr(held_back, "FOLDED_WORDS", 30_000)
 
 
 def perplexities(known, held):
@@ -175,7 +175,7 @@ def test_an_unknown_word_makes_no_text_likelier(addresses):
 def test_one_tuning_serves_every_k_and_is_kept(tmp_path, monkeypatch):
     sbc = lab.SBC(None, lab.Corpus.from_tokens(topical(0, 3)), k=2, rule="blend")
     sbc.save(tmp_path)
-    monkeypatch.setattr(rule, "tune", None)
+    monkeypatch.setattr(rule, "prepare", None)
     loaded, (words,) = lab.SBC.load(tmp_path), topical(1, 1)
     for k in (1, 2, 6):
         assert loaded.predict(words, k=k).scores.equals(sbc.predict(words, k=k).scores)
@@ -185,8 +185,8 @@ def test_one_tuning_serves_every_k_and_is_kept(tmp_path, monkeypatch):
 @pytest.mark.parametrize("name", ["kneser_ney", "blend"])
 def test_shards_give_the_single_corpus_s_probabilities(tmp_path, monkeypatch, name, sampled):
     if sampled:
-        monkeypatch.setattr(rule, "TUNING_WORDS", 900)
-        monkeypatch.setattr(rule, "PATTERN_WORDS", 1200)
+        monkeypatch.setattr(preparation, "TUNING_WORDS", 900)
+        monkeypatch.setattr(preparation, "PATTERN_WORDS", 1200)
     paths = [tmp_path / f"{number}.txt" for number in range(6)]
     for path, words in zip(paths, topical(0, 6), strict=True):
         path.write_text(" ".join(words))

@@ -4,9 +4,8 @@ import numpy as np
 from scipy import sparse
 
 from sbc_lab.common.arrays import Ints, Numbers, slices, tally
-from sbc_lab.sbc.dictionary.ppmi import embed
+from sbc_lab.sbc.dictionary.ppmi import rough_vectors
 from sbc_lab.sbc.geometry.space import lengths
-from sbc_lab.sbc.rules.blend.held_back import indexed
 from sbc_lab.sbc.rules.engine import Engine
 
 GRAINS = {"coarse": 40, "medium": 200, "fine": 1000}  # how many classes, at most
@@ -73,9 +72,9 @@ def _neighbours(kinds: Ints, entries: Ints) -> sparse.csr_array:
 
 
 def _own_vectors(engine: Engine, stream: Ints) -> Numbers:
-    """Vectors as `Dictionary.from_corpus` makes them, for the commonest words only."""
+    """Roughly the vectors of `Dictionary.from_corpus`, for the commonest words only."""
     words = engine.knowledge.words[:CLUSTERED]
-    made = embed(indexed(np.minimum(stream, len(words) + 1), [*words, ""]), DIMS)
+    made = rough_vectors(np.minimum(stream, len(words) + 1), len(words) + 1, DIMS)
     vectors = np.zeros((len(engine.dictionary) + 1, DIMS), dtype=np.float32)
     vectors[engine.entries[1 : len(words) + 1]] = made[:-1]
     return vectors[:-1]

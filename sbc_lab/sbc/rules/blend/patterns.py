@@ -1,14 +1,20 @@
-"""Tables of what follows a context when some of its words are blurred to a class, or skipped."""
+"""Tables of what follows a context when some of its words are blurred to a class, or skipped.
+
+Those that count words make the part `similar_words`. Those that count classes, each of which is
+then spread over its words, make `word_classes`.
+"""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from sbc_lab.common.arrays import Ints, run_starts, tally
+from sbc_lab.common.arrays import Ints, run_starts, slices, tally
+from sbc_lab.common.stopping import check_stop
 from sbc_lab.sbc.rules.blend.classes import GRAINS, with_rare_words_placed
 from sbc_lab.sbc.rules.blend.hashes import first_occurrences, ngram_hashes
 from sbc_lab.sbc.rules.engine import Engine
@@ -51,6 +57,7 @@ PATTERNS = [
     ]
 ]
 CONTEXT_WORDS = 1 << 18  # rarer words count as one in a context, so that a key fits 64 bits
+KEYS_AT_ONCE = 1 << 15  # so many stay in the processor's cache
 
 
 class PatternTables:
@@ -75,15 +82,23 @@ class PatternTables:
             different[length] = at[within[at]]
         seen = {grain: symbols[entries] for grain, (symbols, _) in made._symbols.items()}
         for pattern in PATTERNS:
+            check_stop()
             at, size = different[len(pattern.context)], made._outcomes(pattern)
-            outcomes = (entries if pattern.outcome == "word" else seen[pattern.outcome]).take(at)
-            keys, counts = tally(made._keys(pattern, seen, at) * size + outcomes)
+            outcomes = entries if pattern.outcome == "word" else seen[pattern.outcome]
+            keys = np.empty(
+                len(at), dtype=np.int32 if made._contexts(pattern) * size < 2**31 else np.int64
+            )
+            for some in slices(len(at), KEYS_AT_ONCE):
+                keys[some] = made._keys(pattern, seen, at[some]) * size + outcomes.take(at[some])
+            keys, counts = tally(keys)
             contexts = keys // size
             starts = run_starts(contexts)
             grams = keys + (np.cumsum(starts) - 1 - contexts) * size
             discounts = estimate_discounts(counts_of_counts(counts))[None]
             counts = counts[None].astype(np.int32)
-            made.tables.append(Table(contexts[starts], grams, counts, discounts, size))
+            made.tables.append(
+                Table(contexts[starts].astype(np.int64), grams, counts, discounts, size)
+            )
         return made
 
     def lists(self, entries: Ints, start: Ints, stop: Ints) -> Iterator[Lists]:
@@ -108,6 +123,10 @@ class PatternTables:
 
     def _outcomes(self, pattern: Pattern) -> int:
         return GRAINS.get(pattern.outcome, len(self._engine.dictionary))
+
+    def _contexts(self, pattern: Pattern) -> int:
+        """How many keys the pattern's contexts can have."""
+        return math.prod(self._symbols[grain][1] for grain in pattern.context if grain != "any")
 
     def _keys(self, pattern: Pattern, seen: dict[str, Ints], stop: Ints) -> Ints:
         keys = np.zeros(len(stop), dtype=np.int64)

@@ -87,17 +87,18 @@ def cells(spans: Spans, columns: Ints, octaves: Ints) -> Ints:
     """
     size, width = len(spans.stop), len(octaves)
     # An edge is where a query ends or one of its reaches begins. The words that an edge has passed
-    # since the query before gain or lose its weight.
-    edges = np.maximum(spans.stop[:, None] - np.append(0, REACHES), spans.start[:, None])
-    before = np.vstack([np.full(edges.shape[1], spans.stop[0]), edges[:-1]])
+    # since the query before gain or lose its weight. In the order of their starts they move least.
+    order = np.argsort(spans.start, kind="stable")
+    edges = np.maximum(spans.stop[order, None] - np.append(0, REACHES), spans.start[order, None])
+    before = np.vstack([np.full(edges.shape[1], edges[0, 0]), edges[:-1]])
     changes = (np.sign(edges - before) * np.append(FADING.sum(), -FADING)).ravel()
     lo, hi = np.minimum(edges, before).ravel(), np.maximum(edges, before).ravel()
     edge = owners(hi - lo)
-    places = edge // edges.shape[1] * width + columns[spans.entries[expand(lo, hi)]]
+    places = order[edge // edges.shape[1]] * width + columns[spans.entries[expand(lo, hi)]]
     counts = np.zeros((size, width), dtype=np.float32)  # whole numbers, so the sums are exact
     np.add.at(counts.ravel(), places, changes[edge].astype(np.float32))
-    for earlier, row in pairwise(counts):  # several times faster than `np.cumsum`
-        row += earlier
+    for earlier, row in pairwise(order.tolist()):  # several times faster than `np.cumsum`
+        counts[row] += counts[earlier]
     found = _floor_log2(np.minimum(counts, 2 ** (COUNTS - 1)))
     found *= FREQUENCIES
     found += (1 + octaves).astype(np.int32)

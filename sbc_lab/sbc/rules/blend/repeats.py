@@ -87,7 +87,7 @@ def new_repeats(spans: Spans, uses: list[Scored]) -> Repeats:
     """The repeats among new words, by their `new` numbers.
 
     Tuning seldom meets a new word that has followed a context twice, so the guess must be good.
-    It is the odds of absolute discounting, by which a second use counts for far more than the first.
+    It is the odds of absolute discounting, where a second use counts far more than the first.
     """
     size, lists = len(spans.stop), []
     features, guesses = [np.log1p(spans.stop - spans.start) / 3], [np.ones(size)]

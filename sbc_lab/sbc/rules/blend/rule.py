@@ -8,26 +8,25 @@ from sbc_lab.common.arrays import batches
 from sbc_lab.common.progress import progress
 from sbc_lab.sbc.corpus.search import Queries
 from sbc_lab.sbc.rules.base import Answers, Batch, Scores, State
-from sbc_lab.sbc.rules.blend import held_back
-from sbc_lab.sbc.rules.blend.classes import word_classes
 from sbc_lab.sbc.rules.blend.gate import Gate
 from sbc_lab.sbc.rules.blend.model import Model, Proposals, Weights
 from sbc_lab.sbc.rules.blend.patterns import PATTERNS, PatternTables
-from sbc_lab.sbc.rules.blend.recent import MEMORY, Spans, guessed_factors
-from sbc_lab.sbc.rules.blend.tuning import tune
+from sbc_lab.sbc.rules.blend.preparation import prepare
+from sbc_lab.sbc.rules.blend.recent import MEMORY, Spans
 from sbc_lab.sbc.rules.engine import Candidates, Engine
 from sbc_lab.sbc.rules.kneser_ney.chain import ROUNDING
 from sbc_lab.sbc.rules.kneser_ney.rule import KneserNey
 from sbc_lab.sbc.rules.kneser_ney.table import Table
 from sbc_lab.sbc.rules.one_at_a_time import OneAtATime
 
-TUNING_WORDS = 3_000_000  # a larger corpus is sampled
-PATTERN_WORDS = 20_000_000  # the same for the tables of classes
 QUERIES_AT_ONCE = 1 << 15
 
 
 class Blend(KneserNey):
-    """K is the window of the Kneser-Ney part. The first use tunes the weights, for every K."""
+    """K is the window of the Kneser-Ney part. The first use tunes the weights, for every K.
+
+    `answer` gives each query what `scores` gives it alone, however many are asked together.
+    """
 
     name = "blend"
     reason = "is the likeliest in the blend"
@@ -39,14 +38,16 @@ class Blend(KneserNey):
         self._last = Queries.of(engine.knowledge, [], [0])
 
     def scores(self, candidates: Candidates) -> Scores:
-        model, weights = self._ready()
+        k = self.window(candidates.found.window)
+        model, weights = self._ready(k)
         spans = Spans.of(self._encoded(candidates.found.query[-MEMORY:]), self.engine)
-        proposals = Proposals(model, spans, self.window(candidates.found.window))
+        proposals = Proposals(model, spans, k)
         parts, new_words = proposals.parts(weights)
         return Scores(np.sum(list(parts.values()), axis=0), ROUNDING, parts, new_words)
 
     def answer(self, batch: Batch) -> Answers:
-        (model, weights), k = self._ready(), self.window(batch.window)
+        k = self.window(batch.window)
+        model, weights = self._ready(k)
         order = np.argsort(batch.queries.stop, kind="stable")
         truth = np.full(len(order), -1) if batch.truth is None else batch.truth
         best, probability = np.empty((len(order), batch.top), dtype=np.int64), np.empty(truth.shape)
@@ -76,20 +77,11 @@ class Blend(KneserNey):
     def is_ready(self, window: int | None) -> bool:
         return self._made is not None and super().is_ready(window)
 
-    def _ready(self) -> tuple[Model, Weights]:
+    def _ready(self, k: int) -> tuple[Model, Weights]:
         with self._preparing:
             if self._made is None:
-                self._made = self._prepare()
+                self._made = prepare(self.engine, k)
             return self._made
-
-    def _prepare(self) -> tuple[Model, Weights]:
-        engine = self.engine
-        stream = held_back.sample(engine.knowledge, TUNING_WORDS)
-        classes = word_classes(engine, stream)
-        weights = tune(engine, classes, stream)
-        stream = held_back.sample(engine.knowledge, PATTERN_WORDS)
-        model = Model(engine, PatternTables.count(engine, classes, stream))
-        return model, weights or Weights(Gate.none(), guessed_factors(), Gate.none(), Gate.none())
 
     def state(self) -> State:
         state = super().state()

@@ -1,4 +1,8 @@
-"""What the corpus proposes for each query, and the features by which a gate weighs it."""
+"""What the corpus proposes for each query, and the features by which a gate weighs it.
+
+The features are how often each context was seen, the length of the match, the last word's class,
+and whether the query has been copying the corpus.
+"""
 
 from __future__ import annotations
 

@@ -8,17 +8,14 @@ import numpy as np
 
 from sbc_lab.common.arrays import Floats, Ints
 from sbc_lab.common.progress import progress
-from sbc_lab.sbc.rules.blend import held_back
 from sbc_lab.sbc.rules.blend.classes import RARE
 from sbc_lab.sbc.rules.blend.gate import Gate, Situations
 from sbc_lab.sbc.rules.blend.model import Model, Proposals, Weights
-from sbc_lab.sbc.rules.blend.patterns import PatternTables
 from sbc_lab.sbc.rules.blend.recent import CELLS, MEMORY, Spans, guessed_factors
 from sbc_lab.sbc.rules.blend.repeats import earlier_uses, new_repeats
-from sbc_lab.sbc.rules.engine import Engine
 
-POSITIONS = 64_000  # for the first step
-RECENT_POSITIONS = 20_000  # for the other two, where a position costs more
+POSITIONS = 64_000  # for the first step and the fourth
+RECENT_POSITIONS = 20_000  # for the two between, where a position costs more
 RUN = 320  # positions are drawn this many in a row
 SHORT = 0.15  # the share of queries that are cut short, as people type them
 WINDOWS = (1, 2, 3, 4, 4, 4)  # each position is asked with one of these
@@ -34,11 +31,10 @@ class TuningSet(NamedTuple):
     k: Ints
 
     @classmethod
-    def of(cls, fold: held_back.Fold, engine: Engine, classes: Ints) -> TuningSet:
-        rest = Engine(engine.dictionary, held_back.indexed(fold.rest, engine.knowledge.words))
-        ids = fold.held_back.astype(np.int64)
+    def of(cls, model: Model, held_back: Ints) -> TuningSet:
+        engine, ids = model.engine, held_back.astype(np.int64)
         entries = engine.entries[ids]
-        uses = np.append(RARE, rest.knowledge.counts)[ids]
+        uses = np.append(RARE, engine.knowledge.counts)[ids]
         if len(engine.dictionary) == np.count_nonzero(engine.entries >= 0):
             entries[uses == 0] = -1  # a dictionary of the corpus's words lacks what the corpus does
         new = np.where(uses < RARE, ids, -1)  # new words are few, so rare ones stand in for them
@@ -48,25 +44,27 @@ class TuningSet(NamedTuple):
         kept = np.where(short, 128 ** random.random(len(ids)), MEMORY).astype(np.int64)
         usable = np.flatnonzero(((entries >= 0) | (new >= 0)) & (stop > start))
         spans = Spans(ids, entries, ids, new, np.maximum(start, stop - kept), stop).take(usable)
-        model = Model(rest, PatternTables.count(rest, classes, fold.rest))
         return cls(model, spans, random.choice(WINDOWS, len(spans.stop)))
 
     def draw(self, most: int) -> tuple[Proposals, Ints]:
-        """Evenly spaced runs of the queries of dictionary words. A run shares its recent words."""
+        """Up to `most` queries whose true word is in the dictionary, and those words."""
         truth = self.spans.entries[self.spans.stop]
         known = np.flatnonzero(truth >= 0)
-        runs, share = np.arange(len(known)) // RUN, most / max(len(known), 1)
-        drawn = known[runs * share % 1 < share]
+        drawn = known[_runs(len(known), most)]
         return Proposals(self.model, self.spans.take(drawn), self.k[drawn]), truth[drawn]
 
 
-def tune(engine: Engine, classes: Ints, stream: Ints) -> Weights | None:
-    """The weights that best predict held-back parts of a stream; None if it is too short."""
-    folds = progress(held_back.folds(stream), "Tuning blend", unit="fold")
-    sets = [TuningSet.of(fold, engine, classes) for fold in folds]
+def _runs(size: int, most: int) -> Ints:
+    """About `most` of `size` positions, in evenly spaced runs, which share their recent words."""
+    runs, share = np.arange(size) // RUN, most / max(size, 1)
+    return np.flatnonzero(runs * share % 1 < share)
+
+
+def tune(sets: list[TuningSet]) -> Weights:
+    """The weights that best predict the held-back words; the guesses if there are none."""
     sets = [each for each in sets if (each.spans.entries[each.spans.stop] >= 0).any()]
     if not sets:
-        return None
+        return Weights(Gate.none(), guessed_factors(), Gate.none(), Gate.none())
     sources = _fit_sources(sets)
     return Weights(sources, *_fit_recent(sets, sources), _fit_new_words(sets))
 
@@ -123,10 +121,10 @@ def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
 
 
 def _fit_new_words(sets: list[TuningSet]) -> Gate:
-    """The gate of the fourth step. It has few cases to learn from, and gets all that there are."""
+    """The gate of the fourth step."""
     situations, probabilities = [], []
     for tuning_set in sets:
-        spans = tuning_set.spans
+        spans = tuning_set.spans.take(_runs(len(tuning_set.k), POSITIONS // len(sets)))
         repeats = new_repeats(spans, list(earlier_uses(spans)))
         truth = spans.new[spans.stop]
         given = np.column_stack([truth < 0, repeats.probabilities(truth)])

@@ -2,7 +2,8 @@
 
 A *part* is all the places that follow some range of words. Contexts of every length that end in
 those words lie wholly in it, so a part is counted by itself, and the tables of the corpus are
-those of its parts end to end. Nothing as large as the corpus is ever sorted or copied.
+those of its parts end to end. Nothing as large as the corpus is ever sorted or copied. A part takes
+in all shards, and discounts come from the totals, so shards give the single corpus's probabilities.
 """
 
 from __future__ import annotations
@@ -14,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sbc_lab.common.arrays import Ints, batches, run_starts, slices, tally
+from sbc_lab.common.stopping import check_stop
 from sbc_lab.sbc.corpus.knowledge_base import KnowledgeBase
 from sbc_lab.sbc.rules.kneser_ney.table import Table, counts_of_counts, estimate_discounts
 
@@ -46,6 +48,7 @@ def windows(knowledge: KnowledgeBase, bounds: list[int], length: int) -> Iterato
     indexes = knowledge.indexes
     cuts = ([index.rows_of(index.encode([word]))[0] for index in indexes] for word in bounds)
     for starts, stops in pairwise(cuts):
+        check_stop()
         found = np.empty((length + 1, sum(stops) - sum(starts)), dtype=np.int32)
         filled = 0
         for index, start, stop in zip(indexes, starts, stops, strict=True):

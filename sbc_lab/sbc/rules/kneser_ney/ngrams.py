@@ -89,6 +89,7 @@ class NgramTables:
 
     def chain(self, queries: Queries, k: int | Ints) -> Chain:
         """The model of a window of `k` words; for a shorter query, that of its own length."""
+        self.count_up_to(int(np.max(k, initial=1)))  # all at once, however short these queries are
         lengths = np.minimum(queries.stop - queries.start, k)
         return self.chain_of(queries.ids, queries.stop, lengths, True)
 
