@@ -149,7 +149,7 @@ def test_with_the_kernel_gone_it_says_so_and_a_saved_notebook_shows_its_picture(
     page.reload()
     expect(picture).to_be_visible()
     expect(page.locator(".sbc-stand-in b")).to_have_text("we drink → tea")
-    expect(page.get_by_text("Run this cell to use the explorer.")).to_be_visible()
+    expect(page.get_by_text("To use the explorer, choose Run All Cells in the Run menu.")).to_be_visible()
     expect(page.get_by_text("Error displaying widget")).to_be_attached()
     expect(page.get_by_text("Error displaying widget")).to_be_hidden()
 

@@ -119,13 +119,13 @@ def test_a_saved_notebook_reopens_clean(notebook, server):
     page = notebook("reopened")
     expect(page.locator(".sbc-stand-in img")).to_be_visible()
     expect(page.locator(".sbc-stand-in b")).to_have_text("When was the weir mended?")
-    expect(page.get_by_text("Run this cell to use").filter(visible=True)).to_have_count(2)
+    expect(page.get_by_text("To use the explorer").filter(visible=True)).to_have_count(2)
     expect(page.get_by_text("Error displaying widget").filter(visible=True)).to_have_count(0)
     # On another person's machine the notebook is not trusted, and its styles are dropped.
     (server[1] / "untrusted.ipynb").write_text(saved.replace("Counting", "Changed"), "utf-8")
     page = notebook("untrusted")
     expect(page.locator(".sbc-stand-in img")).not_to_have_js_property("naturalWidth", 0)
-    expect(page.get_by_text("Run this cell to use").filter(visible=True)).to_have_count(2)
+    expect(page.get_by_text("To use the explorer").filter(visible=True)).to_have_count(2)
     expect(page.locator(".sbc-stand-in style")).to_have_count(0)
     expect(page.get_by_text("Error displaying widget")).to_have_count(0)
 

@@ -1,4 +1,4 @@
-"""`Dictionary.from_corpus`, kept between runs of the command line."""
+"""`Dictionary.from_corpus`, kept between runs of the command line. A damaged one is redone."""
 
 import numpy as np
 import xxhash

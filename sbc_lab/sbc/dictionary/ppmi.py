@@ -17,7 +17,6 @@ REACH = max(map(abs, OFFSETS))
 SMOOTHING = 0.75  # context counts are raised to this, or rare contexts would dominate
 DENSE_WORDS = 600
 IDS_AT_ONCE = 1 << 22
-ROUNDS, SPARE_AXES = 3, 16  # for `rough_vectors`
 
 
 def embed(knowledge: KnowledgeBase, dims: int) -> Floats:
@@ -36,17 +35,10 @@ def embed(knowledge: KnowledgeBase, dims: int) -> Floats:
 
 
 def rough_vectors(stream: Ints, size: int, dims: int) -> Floats:
-    """Vectors for the ids 1 to `size`, at about the angles of `embed`'s, in a quarter of the time.
-
-    The axes come from a few rounds of subspace iteration, as in a randomised SVD.
-    """
-    matrix = _ppmi(_neighbour_counts([np.pad(stream, (REACH, 0))], size)).astype(np.float32)
-    axes = np.random.default_rng(0).standard_normal((size, dims + SPARE_AXES), dtype=np.float32)
-    for _ in range(ROUNDS):
-        axes = np.linalg.qr(matrix @ (matrix.T @ axes))[0]
-    images = matrix.T @ axes
-    strongest = np.linalg.eigh(images.T @ images)[1][:, ::-1][:, :dims]
-    return np.pad(axes @ strongest, ((0, 0), (0, dims - strongest.shape[1]))).astype(float)
+    """Vectors for the ids 1 to `size`, at nearly the angles of `embed`'s, in half the time."""
+    matrix = _ppmi(_neighbour_counts([np.pad(stream, (REACH, 0))], size))
+    axes = _leading_axes(matrix.astype(np.float32), dims, tolerance=0.03)
+    return np.pad(axes, ((0, 0), (0, dims - axes.shape[1])))
 
 
 def _neighbour_counts(pieces: Iterable[Ints], size: int) -> Any:
@@ -75,7 +67,7 @@ def _ppmi(counts: Any) -> Any:
     return cells.tocsr()
 
 
-def _leading_axes(matrix: Any, dims: int) -> Floats:
+def _leading_axes(matrix: Any, dims: int, tolerance: float = 1e-9) -> Floats:
     """Left singular vectors, strongest first."""
     from scipy.sparse.linalg import LinearOperator, eigsh
 
@@ -83,10 +75,11 @@ def _leading_axes(matrix: Any, dims: int) -> Floats:
     if not matrix.nnz:
         return np.zeros((size, 0))
     if size <= max(DENSE_WORDS, 2 * dims + 1):
-        squares, axes = np.linalg.eigh((matrix @ matrix.T).toarray())
+        squares, axes = np.linalg.eigh((matrix.astype(float) @ matrix.T).toarray())
     else:
-        gram = LinearOperator((size, size), lambda v: matrix @ (matrix.T @ v), dtype=float)
-        squares, axes = eigsh(gram, dims, v0=np.random.default_rng(0).random(size), tol=1e-9)
+        gram = LinearOperator((size, size), lambda v: matrix @ (matrix.T @ v), dtype=matrix.dtype)
+        start = np.random.default_rng(0).random(size).astype(matrix.dtype)
+        squares, axes = eigsh(gram, dims, v0=start, tol=tolerance)
     order = np.argsort(-squares)[:dims]
     order = order[squares[order] > 1e-12 * squares.max()]
     return np.asarray(axes[:, order])

@@ -42,12 +42,10 @@ def prepare(engine: Engine, window: int) -> tuple[Model, Weights]:
 
         announce("tuning its weights")
         parts = zip(rests, patterns, folds, strict=True)
-        weights = tune(
-            [
-                TuningSet.of(Model(rest.result(), tables), fold.held_back)
-                for rest, tables, fold in parts
-            ]
-        )
+        sets = [
+            TuningSet.of(Model(rest.result(), own), fold.held_back) for rest, own, fold in parts
+        ]
+        weights = tune(sets, second)
 
         announce("counting the whole text")
         return model.result(), weights

@@ -13,6 +13,7 @@ from sbc_lab.sbc.rules.blend.gate import Gate, Situations
 from sbc_lab.sbc.rules.blend.model import Model, Proposals, Weights
 from sbc_lab.sbc.rules.blend.recent import CELLS, MEMORY, Spans, guessed_factors
 from sbc_lab.sbc.rules.blend.repeats import earlier_uses, new_repeats
+from sbc_lab.sbc.rules.blend.second_thread import SecondThread
 
 POSITIONS = 64_000  # for the first step and the fourth
 RECENT_POSITIONS = 20_000  # for the two between, where a position costs more
@@ -60,13 +61,14 @@ def _runs(size: int, most: int) -> Ints:
     return np.flatnonzero(runs * share % 1 < share)
 
 
-def tune(sets: list[TuningSet]) -> Weights:
+def tune(sets: list[TuningSet], second: SecondThread) -> Weights:
     """The weights that best predict the held-back words; the guesses if there are none."""
     sets = [each for each in sets if (each.spans.entries[each.spans.stop] >= 0).any()]
     if not sets:
         return Weights(Gate.none(), guessed_factors(), Gate.none(), Gate.none())
+    new_words = second.start(lambda: _fit_new_words(sets))
     sources = _fit_sources(sets)
-    return Weights(sources, *_fit_recent(sets, sources), _fit_new_words(sets))
+    return Weights(sources, *_fit_recent(sets, sources), new_words.result())
 
 
 def _fit_sources(sets: list[TuningSet]) -> Gate:
@@ -102,6 +104,7 @@ def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
             sums = np.bincount(places, columns.probabilities.ravel(), len(rows) * CELLS)
             masses.append(sums.reshape(len(rows), CELLS))
     situations, mass, cell = _joined(found), np.vstack(masses), np.concatenate(cells)
+    mass = mass.astype(np.float32)  # the rounds below are bound by reading it
     mass[:, 0] = np.maximum(1 - mass[:, 1:].sum(axis=1), 0)
     unscaled = np.concatenate(mixed)
     given = np.column_stack([unscaled, np.vstack(repeats)])
@@ -109,10 +112,10 @@ def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
     weights = situations.guesses
     for _ in range(2):
         for _ in range(ROUNDS):  # iterative scaling, on the positions that the mixture explains
-            totals = mass @ factors
+            totals = mass @ factors.astype(np.float32)
             given[:, 0] = unscaled * factors[cell] / totals
             credit = weights[:, 0] * given[:, 0] / np.einsum("ij,ij->i", weights, given)
-            expected = (credit / totals) @ mass
+            expected = (credit / totals).astype(np.float32) @ mass
             factors = (np.bincount(cell, credit, CELLS) + PRIOR) / (expected + PRIOR / guesses)
             factors = factors / factors[0]
         gate = Gate.fit(situations, given)
