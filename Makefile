@@ -8,7 +8,7 @@ NBVAL := --nbval --nbval-current-env
 # A process for each core, each with one BLAS thread. A notebook's cells stay together.
 SIDE_BY_SIDE := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n auto --maxprocesses 4 --dist loadscope
 
-.PHONY: lab test lint-js test-browser test-llm notebooks benchmark-tools chromium llama
+.PHONY: lab test lint-js test-browser test-llm notebooks benchmark-tools browsers llama
 
 lab: $(VENV)/.has-base
 	$(BIN)/sbc-lab lab . -- $(JUPYTER_ARGS)
@@ -24,7 +24,7 @@ lint-js:
 	@sh tools/need_node.sh
 	npx --yes @biomejs/biome@2.6.9 check --error-on-warnings $(BIOME_ARGS)
 
-test-browser: $(VENV)/.has-dev $(VENV)/.has-test-browser chromium
+test-browser: $(VENV)/.has-dev $(VENV)/.has-test-browser browsers
 	$(BIN)/pytest -m browser
 
 test-llm: $(VENV)/.has-dev $(VENV)/.has-test-llm $(VENV)/.has-test-browser chromium llama
@@ -38,8 +38,8 @@ notebooks: $(VENV)/.has-dev
 
 benchmark-tools: $(VENV)/.has-benchmarks
 
-chromium:
-	@sh tools/need_chromium.sh
+browsers:
+	@sh tools/need_browsers.sh
 
 llama:
 	@sh tools/need_llama.sh $(VENV)/llama.cpp

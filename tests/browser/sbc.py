@@ -14,6 +14,25 @@ expect = pytest.importorskip("playwright.sync_api").expect
 TEA = Path(__file__).parents[2] / "data" / "tea.in"
 _FRAME = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
+# Sets the three controls as a person would, and reads the answer and the tab in view.
+ASK = """async (root, cases) => {
+  const set = (name, value, type) => {
+    const control = root.querySelector(`[aria-label="${name}"]`);
+    control.value = value;
+    control.dispatchEvent(new Event(type, {bubbles: true}));
+  };
+  const answers = [];
+  for (const [query, k, rule] of cases) {
+    set("Query", query, "input");
+    set("K", k === "longest" ? 8 : k - 1, "input");
+    set("Rule", rule, "change");
+    while (root.ariaBusy === "true") await new Promise(done => setTimeout(done));
+    const texts = selector => [...root.querySelectorAll(selector)].map(part => part.textContent);
+    answers.push([texts(".sbc-winner b")[0] ?? null, texts(".sbc-reason")[0], texts("td b")]);
+  }
+  return answers;
+}"""
+
 
 class Explorer:
     def __init__(self, page, number=0):

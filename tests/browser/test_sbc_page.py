@@ -10,29 +10,10 @@ import sbc_lab as lab
 from sbc_lab.plot.lettering import number
 from sbc_lab.plot.space.scene import scene_of
 from sbc_lab.widgets.shared.modules import loader
-from tests.browser.sbc import TEA, Explorer, expect
+from tests.browser.sbc import ASK, TEA, Explorer, expect
 from tests.plot.examples import crowd, small
 
 pytestmark = pytest.mark.browser
-
-# Sets the three controls as a person would, and reads the answer and the tab in view.
-_ASK = """async (root, cases) => {
-  const set = (name, value, type) => {
-    const control = root.querySelector(`[aria-label="${name}"]`);
-    control.value = value;
-    control.dispatchEvent(new Event(type, {bubbles: true}));
-  };
-  const answers = [];
-  for (const [query, k, rule] of cases) {
-    set("Query", query, "input");
-    set("K", k === "longest" ? 8 : k - 1, "input");
-    set("Rule", rule, "change");
-    while (root.ariaBusy === "true") await new Promise(done => setTimeout(done));
-    const texts = selector => [...root.querySelectorAll(selector)].map(part => part.textContent);
-    answers.push([texts(".sbc-winner b")[0] ?? null, texts(".sbc-reason")[0], texts("td b")]);
-  }
-  return answers;
-}"""
 
 
 @pytest.fixture
@@ -48,7 +29,7 @@ def check(explorer, sbc, queries, windows=(1, 2, "longest"), rules=("inner", "vo
     """The same word, reason and ten best words. Returns the reasons."""
     cases = list(itertools.product(queries, windows, rules))
     explorer.rows("Scores")
-    answers = explorer.root.evaluate(_ASK, cases)
+    answers = explorer.root.evaluate(ASK, cases)
     for (query, k, rule), answer in zip(cases, answers, strict=True):
         p = sbc.predict(query, k=k, rule=rule)
         assert answer == [p.word, p.explanation, list(p.scores["word"][:10])], (query, k, rule)
@@ -134,6 +115,27 @@ def test_a_page_starts_as_the_panel_stood(opened):
     expect(explorer.finder).to_have_value("cake")
     explorer.button("Reset words").click()
     expect(explorer.title).to_have_text("we drink→ tea")
+
+
+def test_runners_up_have_votes(opened):
+    explorer = opened(lab.read_problem(TEA).sbc, query="the cats drink")
+    assert explorer.rows("All rules")[1][1:] == ["water", ""]
+    explorer.type("we drink")
+    assert explorer.rows("All rules")[1][1:] == ["tea", "coffee, milk"]
+
+
+def test_puzzling_answers_come_with_a_hint(opened):
+    explorer = opened(lab.read_problem(TEA).sbc, query="coffee with")
+    hint = explorer.root.locator(".sbc-hint")
+    expect(hint).to_have_count(0)
+    for query, words in {
+        "Coffee with": "“Coffee” is not in the text, but “coffee” is",
+        "we drink!": "but “drink” is",
+        "cats eat": "a word that did follow",
+        "eat toast eat": "repeating itself",
+    }.items():
+        explorer.type(query)
+        expect(hint).to_contain_text(words)
 
 
 def test_a_page_without_vectors_votes(opened):

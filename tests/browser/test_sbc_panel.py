@@ -141,7 +141,7 @@ def test_with_the_kernel_gone_it_says_so_and_a_saved_notebook_shows_its_picture(
     menu(page, "Kernel", how)
     if how.endswith("…"):
         page.locator(".jp-Dialog .jp-mod-accept").click()
-    expect(page.get_by_text("The kernel is gone")).to_be_visible()
+    expect(page.get_by_text("The kernel is gone")).to_contain_text("Run All Cells")
     expect(tea.query).to_be_disabled()
     start = tea.place("coffee")
     tea.drag(start, start + np.array([30, 30]))
@@ -149,9 +149,46 @@ def test_with_the_kernel_gone_it_says_so_and_a_saved_notebook_shows_its_picture(
     page.reload()
     expect(picture).to_be_visible()
     expect(page.locator(".sbc-stand-in b")).to_have_text("we drink → tea")
-    expect(page.get_by_text("To use the explorer, choose Run All Cells in the Run menu.")).to_be_visible()
+    expect(
+        page.get_by_text("To use the explorer, choose Run All Cells in the Run menu.")
+    ).to_be_visible()
     expect(page.get_by_text("Error displaying widget")).to_be_attached()
     expect(page.get_by_text("Error displaying widget")).to_be_hidden()
+
+
+def test_a_rule_that_is_being_prepared_says_so_and_holds_up_nothing(notebook, tmp_path):
+    slow = """from sbc_lab.sbc.rules.blend import preparation
+tune = preparation.tune
+preparation.tune = lambda *given: (wait(), tune(*given))[1]"""
+    page = notebook("preparing", [TEA, HELD.format(folder=str(tmp_path)) + slow])
+    run_all(page)
+    tea = Explorer(page)
+    notice, reason = tea.root.locator(".sbc-preparing"), tea.root.locator(".sbc-reason")
+    (tmp_path / "hold").touch()
+    tea.control("Rule").select_option("blend")
+    expect(notice).to_contain_text("Preparing blend, once: tuning its weights")
+    tea.type("they eat")
+    expect(tea.title).to_contain_text("they eat→")
+    tea.keep("sbc-preparing")
+    tea.control("Rule").select_option("kneser_ney")
+    expect(reason).to_contain_text("once shorter contexts are mixed in")
+    expect(notice).to_be_hidden()
+    tea.control("Rule").select_option("blend")
+    expect(notice).to_be_visible()
+    (tmp_path / "hold").unlink()
+    expect(reason).to_contain_text("likeliest in the blend")
+    expect(notice).to_be_hidden()
+
+
+def test_a_page_opened_in_jupyterlab_asks_to_be_trusted_and_then_works(notebook):
+    page = notebook("trust", [TEA + ".to_html('trust.html')"])
+    run_all(page)
+    page.goto(page.url.split("/tree/")[0] + "/tree/notebooks/trust.html")
+    frame = page.frame_locator(".jp-HTMLViewer iframe")
+    trust = page.get_by_text("Trust HTML", exact=True)
+    expect(frame.locator("noscript b")).to_have_text("Trust HTML")
+    trust.click()
+    expect(frame.locator(".sbc-title")).to_have_text("we drink→ tea")
 
 
 def test_four_hundred_thousand_words(notebook):
@@ -181,6 +218,10 @@ def test_the_first_notebook_can_be_followed_as_written(notebook):
     room = page.locator(".jp-WindowedPanel-outer").bounding_box()
     assert tea.root.bounding_box()["height"] < room["height"] - 40
     tea.keep("sbc-small")
+    for _ in range(10):
+        tea.button("Take word").click()
+    expect(tea.query).to_have_value("today we drink tea and they eat toast with jam then we drink")
+    tea.type("today we drink")
     tea.drag(tea.place("coffee"), tea.on_screen((6, 6)))
     expect(tea.title).to_have_text("today we drink→ coffee")
 

@@ -75,6 +75,7 @@ def test_a_winner_out_of_view_has_a_pointer_and_a_found_word_comes_into_view(clo
     pointer, winner = cloud.root.locator(".sbc-pointer"), cloud.title.locator("b").inner_text()
     expect(pointer).to_be_hidden()
     before = set(cloud.labels())
+    cloud.canvas.focus()
     cloud.mouse.move(*cloud.on_screen((0, 0)))
     for _ in range(5):
         cloud.mouse.wheel(0, -300)
@@ -88,6 +89,20 @@ def test_a_winner_out_of_view_has_a_pointer_and_a_found_word_comes_into_view(clo
     pointer.click()
     expect(pointer).to_be_hidden()
     assert cloud.colour(cloud.place(winner)) == GOLD
+
+
+def test_the_wheel_scrolls_the_page_unless_ctrl_is_held_or_the_picture_has_focus(tea):
+    tea.page.evaluate("document.body.style.paddingBottom = '2000px'")
+    scale = tea.picture("p.camera.scale")
+    tea.mouse.move(*tea.on_screen((0, 0)))
+    tea.mouse.wheel(0, 50)
+    tea.page.wait_for_function("scrollY === 50")
+    assert tea.picture("p.camera.scale") == scale
+    tea.page.keyboard.down("Control")
+    tea.mouse.wheel(0, 100)
+    tea.page.keyboard.up("Control")
+    assert tea.picture("p.camera.scale") == pytest.approx(scale / 1.25)
+    assert tea.page.evaluate("scrollY") == 50
 
 
 def test_labels_never_overlap(cloud):

@@ -188,6 +188,21 @@ def test_the_map_marks_and_names_the_words_asked_for(large):
     assert pyplot.get_fignums() == []
 
 
+def test_the_map_closes_in_on_the_words_asked_for(large):
+    vectors = large.dictionary.vectors
+    near = np.argsort(np.hypot(*(vectors - vectors[900]).T))[:4]
+    ax = lab.plot.dictionary(large.dictionary, ax=axes(), words=[f"w{word}" for word in near])
+    low, high = np.transpose([ax.get_xlim(), ax.get_ylim()])
+    shares = (vectors[near] - low) / (high - low)
+    assert shares.min() > 0 and shares.max() < 1 and np.ptp(shares, axis=0).max() > 0.5
+
+
+def test_a_word_copied_from_the_query_wins_without_a_star(tea):
+    p = tea.predict("dear Quill dear Quill dear", rule="blend")
+    assert p.word == "Quill" and not len(part(draw(p), "star").get_xydata())
+    assert lab.plot.scores(p).get_yticklabels()[0].get_text() == "Quill"
+
+
 @pytest.mark.parametrize("plot", ["geometry", "dictionary"])
 def test_a_predictor_without_vectors_says_what_it_needs(tea, plot):
     sbc = lab.SBC(None, tea.corpus, rule="vote")

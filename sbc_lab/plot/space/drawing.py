@@ -29,9 +29,8 @@ def diameter(words: int) -> float:
 
 
 def frame(ax: Axes, points: Floats, margin: float = 0.12) -> None:
-    """Limits that hold the points and the origin, and fill the Axes' room at equal aspect."""
-    low = np.array([column.min(initial=0) for column in points.T])
-    high = np.array([column.max(initial=0) for column in points.T])
+    """Limits that hold the points, and fill the Axes' room at equal aspect."""
+    low, high = (np.array([end(column) for column in points.T]) for end in (np.min, np.max))
     room = np.array(size(ax))
     half = room * (((high - low) / room).max() or 2 / room.min()) * (0.5 + margin)
     (left, bottom), (right, top) = (low + high) / 2 - half, (low + high) / 2 + half
@@ -87,7 +86,7 @@ class Drawing:
             (0.12 if scene.planar else 0.3) * self.radius * self._text,
             0,
         ]
-        frame(ax, np.concatenate([scene.points, room, *self.chain.segments]))
+        frame(ax, np.concatenate([ORIGIN, scene.points, room, *self.chain.segments]))
 
     def _line(self, gid: str, points: Floats, **style: Any) -> Line2D:
         line = Line2D(points[:, 0], points[:, 1], zorder=5, gid=gid, in_layout=False, **style)

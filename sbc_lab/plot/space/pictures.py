@@ -18,6 +18,7 @@ from sbc_lab.plot.lettering import number, plain
 from sbc_lab.plot.space.drawing import (
     ARROWS,
     NOWHERE,
+    ORIGIN,
     Drawing,
     diameter,
     enlarged,
@@ -147,8 +148,8 @@ def dictionary(
 ) -> Axes:
     """A map of every word, commoner ones darker. A plane shows its hull and the words that can win.
 
-    `words` are marked, and named in place of the plot's own choice. Beyond two dimensions the map
-    is on the two principal axes.
+    `words` are marked, and named in place of the plot's own choice. Among more than 60 words, the
+    view closes in on them. Beyond two dimensions the map is on the two principal axes.
     """
     if not isinstance(dictionary, Dictionary):
         raise InputError(f"this plot takes a Dictionary, not {brief(dictionary)}")
@@ -175,7 +176,11 @@ def dictionary(
     rings.set(rasterized=len(winners) > CROWD, in_layout=False)
     style = {"ms": 7 * text**0.5, "mfc": c.pink, "mec": c.paper, "mew": 0.8}
     (marked,) = ax.plot(*points[chosen].T, "D", zorder=4, gid="chosen", **style)
-    frame(ax, points)
+    if few or len(np.unique(points[chosen], axis=0)) < 2:
+        frame(ax, np.concatenate([ORIGIN, points]))
+    else:
+        frame(ax, points[chosen], margin=0.2)
+        detail += "; around the words asked for"
     outer = set(winners.tolist())
 
     def label(word: int) -> Label:

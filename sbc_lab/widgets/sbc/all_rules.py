@@ -4,12 +4,11 @@ import threading
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 
-from sbc_lab.common.progress import reported_to
 from sbc_lab.plot.style import rule_colour
 from sbc_lab.sbc.prediction.result import Prediction
-from sbc_lab.sbc.predictor import SBC
 from sbc_lab.sbc.rules import RuleChoice
 from sbc_lab.widgets.sbc.answer import Data
+from sbc_lab.widgets.sbc.preparing import Preparing
 from sbc_lab.widgets.sbc.state import State
 from sbc_lab.widgets.shared.panel import error_text
 
@@ -23,9 +22,9 @@ class AllRules:
     that has been left behind, and a row is only ever shown for the state that it was made for.
     """
 
-    def __init__(self, sbc: SBC, changed: Callable[[], None]) -> None:
-        self._sbc, self._changed = sbc, changed
-        self._slow = threading.RLock()  # a rule prepares once, whichever thread asks first
+    def __init__(self, preparing: Preparing, changed: Callable[[], None]) -> None:
+        self._preparing, self._changed = preparing, changed
+        self._own_rule = threading.RLock()  # a person's function may not be made for threads
         self._guard = threading.Lock()  # for the three below
         self._state: State | None = None
         self._rows: dict[str, Data] = {}
@@ -33,9 +32,11 @@ class AllRules:
         self._worker: threading.Thread | None = None
 
     def predict(self, state: State) -> Prediction:
-        turn: AbstractContextManager[object] = nullcontext() if state.rule in QUICK else self._slow
+        turn: AbstractContextManager[object] = (
+            self._own_rule if callable(state.rule) else nullcontext()
+        )
         with turn:
-            return state.predict(self._sbc)
+            return self._preparing.predict(state)
 
     def rows(self, state: State, rules: Mapping[str, RuleChoice]) -> list[Data]:
         """The rows so far. A slow rule's says that it is working."""
@@ -70,8 +71,7 @@ class AllRules:
                     self._worker = None
                     return
                 name, state, row = self._waiting.pop(0)
-            with reported_to(lambda _: None):  # the row says that it is working
-                outcome = self._outcome(state)
+            outcome = self._outcome(state)
             with self._guard:
                 row |= outcome
                 wanted = self._rows.get(name) is row

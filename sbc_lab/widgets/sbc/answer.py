@@ -1,6 +1,7 @@
 """A prediction as the plain data that view/explorer.js shows: the headline, a word, the scene."""
 
 import math
+import re
 from itertools import islice
 from typing import SupportsFloat
 
@@ -28,7 +29,17 @@ def headline(p: Prediction, corpus: Corpus) -> Data:
         "word": p.word,
     }
     reason = reason if len(reason) < 600 else f"{reason[:300]}…{reason[-200:]}"
-    return {"title": title, "reason": reason}
+    return {"title": title, "reason": reason, "respelled": _respelled(p, corpus)}
+
+
+def _respelled(p: Prediction, corpus: Corpus) -> tuple[str, str] | None:
+    """The word before the context, if the text has it only in another case or without its marks."""
+    known = corpus.knowledge.ids
+    if p.k == len(p.query) or (word := p.query[-p.k - 1]) in known:
+        return None
+    bare = re.sub(r"^\W+|\W+$", "", word[:100])
+    spellings = word.lower(), bare, bare.lower(), bare.capitalize(), bare.upper()
+    return next(((word[:100], other) for other in spellings if other in known), None)
 
 
 def scene_data(scene: Scene) -> Data:

@@ -1,4 +1,8 @@
-"""The panel of `explore(sbc)`. The browser sends requests, and each gets one whole answer."""
+"""The panel of `explore(sbc)`. The browser sends requests, and each gets one whole answer.
+
+A request that a later one has superseded is never started, but work that has begun runs to its
+end. So a rule that must prepare first does that on a thread, while the last rule goes on answering.
+"""
 
 import threading
 from collections.abc import Iterable
@@ -15,6 +19,7 @@ from sbc_lab.plot.space.scene import scene_of
 from sbc_lab.plot.space.view import View, slid
 from sbc_lab.sbc.corpus.corpus import Query
 from sbc_lab.sbc.dictionary.dictionary import Dictionary
+from sbc_lab.sbc.neural.predictor import NeuralPredictor
 from sbc_lab.sbc.prediction.result import Prediction
 from sbc_lab.sbc.predictor import SBC
 from sbc_lab.sbc.rules import RULES, RuleChoice
@@ -24,6 +29,8 @@ from sbc_lab.widgets.sbc.all_rules import AllRules
 from sbc_lab.widgets.sbc.answer import Data
 from sbc_lab.widgets.sbc.examples import example_queries
 from sbc_lab.widgets.sbc.listings import ROWS, TABS
+from sbc_lab.widgets.sbc.neural_words import NeuralWords
+from sbc_lab.widgets.sbc.preparing import Preparing
 from sbc_lab.widgets.sbc.state import State, Typed
 from sbc_lab.widgets.shared.modules import module, stylesheet
 from sbc_lab.widgets.shared.panel import Panel, error_text
@@ -38,6 +45,7 @@ class SpaceWidget(UnsavedWidget):
     words = traitlets.Any().tag(unsaved=True)
     examples = traitlets.Any().tag(unsaved=True)
     answer = traitlets.Any().tag(unsaved=True)
+    preparing = traitlets.Unicode().tag(unsaved=True)
     points = traitlets.Bytes().tag(unsaved=True)
     values = traitlets.Bytes().tag(unsaved=True)
 
@@ -48,15 +56,26 @@ class SBCExplorer(Panel):
     `dictionary` is the copy with the dragged words. The SBC itself is never changed.
     """
 
-    def __init__(self, sbc: SBC, query: Query | None, examples: Iterable[str] | None) -> None:
+    def __init__(
+        self,
+        sbc: SBC,
+        query: Query | None,
+        examples: Iterable[str] | None,
+        neural: NeuralPredictor | None = None,
+    ) -> None:
         if isinstance(examples, str) or not isinstance(examples, Iterable | None):
             raise InputError(f"examples must be a list of queries, not {brief(examples)}")
+        if not isinstance(neural, NeuralPredictor | None):
+            raise InputError(f"neural must be a lab.NeuralPredictor, not {brief(neural)}")
         self._sbc, corpus = sbc, sbc.corpus
         listed: list[Query] = [*(example_queries(sbc) if examples is None else examples)]
         menu = [Typed.read(corpus, example) for example in listed]
         typed = Typed.read(corpus, next(iter(listed), "") if query is None else query)
         self._lock = threading.RLock()  # cells, requests and slow rules each have a thread
-        self._all_rules = AllRules(sbc, self._publish)
+        self._preparing = Preparing(sbc, self._say_what_is_awaited)
+        self._all_rules = AllRules(self._preparing, self._publish)
+        self._neural = neural and NeuralWords(neural, sbc.dictionary, self._publish)
+        self._awaited: dict[str, Any] = {}  # a K and a rule that were chosen, and are not ready
         self._rules: dict[str, RuleChoice] = {
             name: name
             for name in RULES
@@ -64,13 +83,18 @@ class SBCExplorer(Panel):
         }
         self._find, self._tab, self._first, self._serial = "", "Candidates", 0, 0
         self._request_id, self._error = "", ""
-        self._become(State(typed, sbc.k, sbc.rule, sbc.dictionary))
+        first = State(typed, sbc.k, sbc.rule, sbc.dictionary)
+        is_ready = self._preparing.is_ready(first)
+        self._become(first if is_ready else first._replace(rule="vote"))
         super().__init__()
         self._examples: list[Data] = [{"label": one.text[:60], **one._asdict()} for one in menu]
         self._widget = SpaceWidget(
             self._answer, words=list(sbc.dictionary.words), examples=self._examples
         )
-        self._publish()
+        with self._lock:
+            if not is_ready:
+                self._choose(rule=sbc.rule)
+            self._publish()
         self._lay_out(self._widget)
 
     @property
@@ -83,7 +107,7 @@ class SBCExplorer(Panel):
 
     @property
     def k(self) -> Window:
-        return self._state.k
+        return self._chosen.k
 
     @k.setter
     def k(self, k: Window | None) -> None:
@@ -91,7 +115,7 @@ class SBCExplorer(Panel):
 
     @property
     def rule(self) -> RuleChoice:
-        return self._state.rule
+        return self._chosen.rule
 
     @rule.setter
     def rule(self, rule: RuleChoice | None) -> None:
@@ -112,6 +136,9 @@ class SBCExplorer(Panel):
 
     @property
     def prediction(self) -> Prediction:
+        """Under the panel's settings. It waits for a rule that is still being prepared."""
+        if self._awaited:
+            self._set()
         return self._prediction
 
     @property
@@ -120,22 +147,63 @@ class SBCExplorer(Panel):
 
     def to_html(self, path: StrPath) -> Path:
         """Write the panel as it stands to one file, which works with no kernel and no network."""
-        return page.write(path, self._sbc, self._state, self._find, self._examples)
+        return page.write(path, self._sbc, self._chosen, self._find, self._examples)
 
     def close(self) -> None:
         if hasattr(self, "_all_rules"):
             self._all_rules.stop()
+            self._awaited = {}
+            if self._neural:
+                self._neural.close()
         super().close()
 
     def __repr__(self) -> str:
         return "<SBC explorer: run this cell in JupyterLab to use it>"
 
+    @property
+    def _chosen(self) -> State:
+        """The state that will be shown once its rule is ready."""
+        return self._state._replace(**self._awaited)
+
     def _set(self, **changes: Any) -> None:
+        """From Python, a change waits for its rule."""
         with self._lock:
             try:
-                self._change(**changes)
+                self._change(**self._awaited | changes)
+                self._awaited = {}
             finally:
                 self._publish()
+
+    def _choose(self, **changes: Any) -> None:
+        """From the browser, a new K or rule does not."""
+        settings = self._awaited | changes
+        state = self._state._replace(**settings)
+        if self._preparing.is_ready(state):
+            self._change(**settings)
+            self._awaited = {}
+            return
+        if "k" in changes and self._preparing.is_ready(self._state._replace(**changes)):
+            self._change(**changes)
+        self._awaited = settings
+
+        self._preparing.start(state, lambda: self._prepared(settings))
+
+    def _prepared(self, settings: dict[str, Any]) -> None:
+        with self._lock:
+            if self._awaited is settings:  # and no other rule has been chosen since
+                self._awaited = {}
+                try:
+                    self._change(**settings)
+                except Exception as error:
+                    self._error = error_text(error)
+                self._publish()
+
+    def _say_what_is_awaited(self) -> None:
+        """Takes no lock: it is called by work that a holder of the lock may be waiting for."""
+        chosen, shown = self._chosen, self._prediction.rule
+        step = self._preparing.doing(chosen) or "counting n-grams"
+        text = f"Preparing {chosen.rule}, once: {step}… Until then the answers are {shown}’s."
+        self._widget.preparing = text if self._awaited else ""
 
     def _answer(self, request: dict[str, Any]) -> None:
         """Every request from the browser gets an answer, if only the last one with an error."""
@@ -160,9 +228,9 @@ class SBCExplorer(Panel):
                 if (word := request.get("word", self._prediction.word)) is not None:
                     self._change(query=state.query.extended(corpus, word))
             case "k":
-                self._change(k=request["k"])
+                self._choose(k=request["k"])
             case "rule":
-                self._change(rule=self._rules[request["rule"]])
+                self._choose(rule=self._rules[request["rule"]])
             case "find":
                 self._seek(request["text"])
             case "list":
@@ -208,7 +276,7 @@ class SBCExplorer(Panel):
 
     def _rule_name(self) -> str:
         """The current rule's name in the menu, which a function joins when it is first set."""
-        rule, own = self._state.rule, self._prediction.rule
+        rule, own = self._chosen.rule, self._prediction.rule
         name = next((name for name, known in self._rules.items() if known == rule), None)
         if name is None:
             name = f"{own} (yours)" if own in RULES else own
@@ -225,6 +293,7 @@ class SBCExplorer(Panel):
                 rows, whole, self._error = [], {"total": 0}, error_text(error)
         else:
             rows = self._all_rules.rows(self._state, self._rules)
+            rows += [self._neural.row(self.query)] if self._neural else []
             rows, whole = rows[first : first + ROWS], {"total": len(rows)}
         entry = (self._found or {}).get("entry", -1)
         sought = p.dictionary.words[entry] if isinstance(entry, int) and entry >= 0 else None
@@ -253,5 +322,7 @@ class SBCExplorer(Panel):
                 "serial": self._serial,
                 "dragged": self._dragged,
                 "scene": None if scene is None else answer.scene_data(scene),
+                "neural": self._neural and self._neural.marks(self.query),
                 "listing": listing,
             }
+            self._say_what_is_awaited()

@@ -29,6 +29,9 @@ function render({ model, el }) {
 
   model.on("change:answer", receive);
   model.on("msg:custom", ({ progress }) => explorer.progress(progress));
+  const preparing = () => explorer.preparing(model.get("preparing"));
+  model.on("change:preparing", preparing);
+  preparing();
   receive();
   return () => explorer.close();
 }

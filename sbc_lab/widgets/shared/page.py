@@ -25,7 +25,8 @@ def write_page(path: StrPath, *, title: str, script: str, style: str, data: obje
 <style>{stylesheet("shared/panel.css", style)}</style>
 </head>
 <body>
-<noscript>This page needs JavaScript.</noscript>
+<noscript><p>This page needs JavaScript. In JupyterLab, click <b>Trust HTML</b> above it, or open
+the file in a browser tab of its own.</p></noscript>
 <main class="sbc-panel"></main>
 <script type="application/json" id="data">{embedded(data)}</script>
 <script type="module">{loader(script)}

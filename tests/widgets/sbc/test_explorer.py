@@ -10,6 +10,7 @@ from ipywidgets import Widget
 from ipywidgets.widgets.widget import _instances
 
 import sbc_lab as lab
+from sbc_lab.sbc.rules.blend import preparation
 from sbc_lab.widgets.sbc import page
 from tests.plot.examples import awkward, crowd, small, tea_sbc
 
@@ -118,6 +119,63 @@ def test_quick_rules_show_first_and_superseded_work_is_dropped(panel):
     go.set()
     assert settled(panel)["listing"]["rows"][-1]["word"] == "toast"
     assert seen == ["drink", "toast"]
+
+
+def test_runners_up_have_votes(panel):
+    ask(panel, "query", text="the cats drink")
+    assert dict(rows(panel, "All rules", "rule", "others"))["vote"] == []
+    ask(panel, "query", text="we drink")
+    assert dict(rows(panel, "All rules", "rule", "others"))["vote"] == ["coffee", "milk"]
+
+
+@pytest.mark.parametrize(
+    ("query", "respelled"),
+    [("Coffee with", ["Coffee", "coffee"]), ("“Tea,”", ["“Tea,”", "tea"]), ("jam with", None)],
+)
+def test_a_word_that_the_text_spells_otherwise_is_pointed_out(panel, query, respelled):
+    assert ask(panel, "query", text=query)["respelled"] == respelled
+
+
+def test_a_rule_that_is_being_prepared_holds_up_nothing(monkeypatch):
+    go, tune = threading.Event(), preparation.tune
+    monkeypatch.setattr(preparation, "tune", lambda *given: go.wait(60) and tune(*given))
+    panel = lab.explore(lab.SBC(None, tea_sbc().corpus, rule="blend"), query="we drink")
+    assert panel.rule == shown(panel)["rule"] == "blend"
+    assert "the answers are vote’s" in panel._widget.preparing
+    assert "commonest" in ask(panel, "query", text="they eat")["reason"]
+    assert "up to 8" in ask(panel, "k", k=9)["error"]
+    assert ask(panel, "rule", rule="vote")["rule"] == "vote" and not panel._widget.preparing
+    assert ask(panel, "rule", rule="blend")["rule"] == "blend" and panel._widget.preparing
+    go.set()
+    assert (panel.prediction.rule, panel.prediction.query) == ("blend", ["they", "eat"])
+    assert "blend" in shown(panel)["reason"] and not panel._widget.preparing
+
+
+def test_a_copied_word_is_listed_and_has_no_place_in_the_picture(panel):
+    panel.rule, panel.query = "blend", "dear Quill dear Quill dear"
+    assert (shown(panel)["title"]["word"], shown(panel)["scene"]["winner"]) == ("Quill", -1)
+    assert rows(panel, "Scores", "word")[0] == ("Quill",)
+    assert all(not ask(panel, "list", tab=tab, row=0)["error"] for tab in TABS)
+    assert move(panel, "tea", (7, 3))["title"]["word"] == "Quill"
+    assert ask(panel, "take")["text"].endswith("dear Quill")
+
+
+@pytest.mark.llm
+def test_a_neural_model_s_best_words_are_marked_and_listed():
+    neural, sbc = lab.NeuralPredictor(), tea_sbc()
+    panel = lab.explore(sbc, query="we eat", neural=neural)
+    ask(panel, "query", text="I would like a cup of ")
+    ask(panel, "list", tab="All rules", row=0)
+    panel._neural._thread.submit(int).result()
+    answer, best = (
+        settled(panel),
+        neural.predict("I would like a cup of").best_words(sbc.dictionary, 5),
+    )
+    assert [sbc.dictionary.words[entry] for entry in answer["neural"]["entries"]] == list(
+        dict(best)
+    )
+    row = answer["listing"]["rows"][-1]
+    assert row["rule"] == "neural" and {row["word"], row["others"][0]} == {"coffee", "tea"}
 
 
 def test_a_taken_word_is_not_tokenised_again():
@@ -245,6 +303,7 @@ def test_explore_refuses_what_it_cannot_show():
         ("text", {}),
         (tea_sbc(), {"walker": 1}),
         (tea_sbc(), {"examples": "a"}),
+        (tea_sbc(), {"neural": "distilgpt2"}),
     ):
         with pytest.raises(lab.InputError):
             lab.explore(subject, **options)

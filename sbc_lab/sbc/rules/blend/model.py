@@ -91,7 +91,7 @@ class Proposals:
         A new word's entry comes after the dictionary's.
         """
         if not self.spans.new_words:
-            return np.ones(self.size), Scored(*np.zeros((2, 0), dtype=np.int64), np.zeros(0))
+            return np.ones(self.size), Scored(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
         repeats, every = new_repeats(self.spans, self._uses), slice(0, self.size)
         weights = gate.weights(repeats.situations(every))
         copies = repeats.weighted(weights, every).summed()

@@ -85,7 +85,7 @@ class PatternTables:
             check_stop()
             at, size = different[len(pattern.context)], made._outcomes(pattern)
             outcomes = entries if pattern.outcome == "word" else seen[pattern.outcome]
-            keys = np.empty(
+            keys: Ints = np.empty(
                 len(at), dtype=np.int32 if made._contexts(pattern) * size < 2**31 else np.int64
             )
             for some in slices(len(at), KEYS_AT_ONCE):

@@ -79,7 +79,7 @@ def known_repeats(spans: Spans, uses: list[Scored]) -> Repeats:
         known = _renamed(use, spans.entries)
         lists.append(_as_shares(known, size))
         features += _describe(known, size)
-        guesses.append(guess * (_totals(known, size) > 0))
+        guesses.append(np.where(_totals(known, size) > 0, guess, 0.0))
     return Repeats(lists, np.array(features).T, np.array(guesses).T)
 
 

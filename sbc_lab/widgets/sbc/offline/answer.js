@@ -21,10 +21,22 @@ function context(p) {
   return p.query.slice(p.query.length - p.k);
 }
 
-export function headline(p, words) {
+/** The word before the context, if the text has it only in another case or without its marks. */
+function respelled(p, known) {
+  const word = p.query.at(-p.k - 1);
+  if (word === undefined || known.has(word)) return null;
+  const bare = word.slice(0, 100).replace(/^[^\p{L}\p{N}_]+|[^\p{L}\p{N}_]+$/gu, "");
+  const capital = bare.slice(0, 1).toUpperCase() + bare.slice(1).toLowerCase();
+  const spellings = [word.toLowerCase(), bare, bare.toLowerCase(), capital, bare.toUpperCase()];
+  const other = spellings.find((spelling) => known.has(spelling));
+  return other ? [word, other] : null;
+}
+
+export function headline(p, words, text) {
   const word = words[p.winner] ?? null;
   const before = `${shortened(p.query.slice(0, p.query.length - p.k))} `.trimStart();
-  return { title: { before, context: shortened(context(p)), word }, reason: why(p, word) };
+  const title = { before, context: shortened(context(p)), word };
+  return { title, reason: why(p, word), respelled: respelled(p, text.ids) };
 }
 
 function why(p, word) {
@@ -119,7 +131,8 @@ const LISTINGS = {
     const rows = everyRule().map(([other, colour]) => ({
       ...{ rule: other.rule, colour, word: words[other.winner] ?? null, state: "none" },
       others: ranked(other)
-        .slice(1, 4)
+        .slice(1, other.scores.some(Boolean) ? 4 : 1)
+        .filter((entry) => other.rule !== "vote" || other.scores[entry])
         .map((entry) => words[entry]),
       best: other.rule === p.rule,
     }));

@@ -101,7 +101,7 @@ class Session {
       Object.entries(data.rules).map(([rule, colour]) => [this.#predict(match, rule), colour]);
     const given = { words: data.words, text: this.text, first: state.first, everyRule };
     return {
-      ...{ ...state, ...picture, ...headline(p, data.words) },
+      ...{ ...state, ...picture, ...headline(p, data.words, this.text) },
       ...{ ack: request?.id, error: "", rules: Object.keys(data.rules), found: sought },
       listing: listing(p, state.tab, data.words[sought?.entry], given),
     };

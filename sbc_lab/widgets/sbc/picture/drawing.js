@@ -11,7 +11,8 @@ const ARROWS = 16; // candidates that get an arrow of their own
 
 /**
  * `marks` is what the person has asked to see: `sectors`, `headToTail`, the word `found` and its
- * `nearest`, the `moved` words, the word `pointed` at, and the `ghost` of one that is dragged.
+ * `nearest`, the `moved` words, the word `pointed` at, the `ghost` of one that is dragged, and a
+ * `neural` model's best words.
  */
 export class Drawing {
   notes = []; // labels of things other than words
@@ -190,6 +191,13 @@ export class Drawing {
     for (const word of marks.moved) ring(this.#at(word), this.cloud.radius + 3, colours.green, 1.5);
     for (const word of scene.discerns ? scene.tied : []) {
       if (word !== scene.winner) ring(this.#at(word), 10, colours.ink, 1.4);
+    }
+    for (const [rank, word] of marks.neural?.entries.entries() ?? []) {
+      // The likelier, the larger. Around the star it must be large enough to be seen.
+      const reach =
+        word === scene.winner ? 19 : 7 + 9 * Math.sqrt(marks.neural.probabilities[rank]);
+      pen.diamond(this.#at(word), reach, { stroke: colours.paper, width: 4, alpha: 0.8 });
+      pen.diamond(this.#at(word), reach, { stroke: colours.violet, width: 2 });
     }
     if (scene.winner >= 0) {
       pen.star(this.#at(scene.winner), 12.5);

@@ -50,9 +50,12 @@ export function listen(picture) {
     if (clicked >= 0) picture.pick(clicked);
   }
 
+  /** Someone who is only scrolling past the picture must not be stopped by it. */
   function wheel(event) {
+    if (!event.ctrlKey && !event.metaKey && document.activeElement !== canvas) return;
     event.preventDefault();
-    const pixels = event.deltaY * (event.deltaMode ? 33 : event.ctrlKey ? 5 : 1); // Ctrl: a pinch
+    const pinch = event.ctrlKey && Math.abs(event.deltaY) < 40; // it comes in small steps, with Ctrl
+    const pixels = event.deltaY * (event.deltaMode ? 33 : pinch ? 5 : 1);
     const factor = 1.25 ** (-Math.min(Math.max(pixels, -300), 300) / 100);
     picture.hover(null);
     if (!press?.from) picture.look(() => camera.zoom(factor, placeOf(event)));

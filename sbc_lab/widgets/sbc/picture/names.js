@@ -9,6 +9,7 @@ export function drawNames(drawing) {
   const few = cloud.seen.length <= FEW;
   const placeOf = (word) => camera.toScreen(pointOf(scene, word));
   const rivals = scene.discerns ? scene.tied.filter((word) => word !== scene.winner) : [];
+  const neural = marks.neural?.entries ?? [];
   const named = new Set([-1]);
 
   function name(word, look = {}) {
@@ -18,10 +19,13 @@ export function drawNames(drawing) {
     const [tied, moved] = [rivals.includes(word), marks.moved.includes(word)];
     let text = visible(words[word], 24) + (count ? ` ×${number(count)}` : "");
     text += (tied ? " (tied)" : "") + (moved ? " (moved)" : "");
+    const chance = marks.neural?.probabilities[neural.indexOf(word)];
+    if (chance) text += ` ◇ ${chance < 0.01 ? "<1" : Math.round(100 * chance)}%`;
     let colour = few ? colours.ink : colours.muted;
     if (count) colour = colours.orangeText;
+    if (chance) colour = colours.violet;
     if (moved) colour = colours.green;
-    const gap = tied ? 12 : cloud.radius + (moved ? 5 : 3);
+    const gap = tied || chance ? 12 : cloud.radius + (moved ? 5 : 3);
     labels.add({ text, word, place: placeOf(word), colour, gap, dot: !few, ...look });
   }
 
@@ -30,7 +34,7 @@ export function drawNames(drawing) {
     labels.avoid([cloud.lefts[cloud.seen[at]], cloud.tops[cloud.seen[at]]], few ? 6 : 0.04);
   }
   const candidates = scene.entries.slice(0, few ? FEW : 4);
-  const urgent = [...rivals.slice(0, 3), ...marks.moved.slice(-8), ...candidates];
+  const urgent = [...rivals.slice(0, 3), ...marks.moved.slice(-8), ...neural, ...candidates];
   for (const word of urgent) labels.avoid(placeOf(word), 6);
 
   const large = { bold: true, dot: false, gap: marks.found === scene.winner ? 18 : 13 };

@@ -49,6 +49,17 @@ export class Pen {
     this.path(outline, { fill: this.colours.gold, stroke: "#1b1f24", width: 1.2 });
   }
 
+  diamond([left, top], reach, look) {
+    const [across, down] = [
+      [-reach, 0, reach, 0],
+      [0, -reach, 0, reach],
+    ];
+    this.path(
+      across.map((step, at) => [left + step, top + down[at]]),
+      look,
+    );
+  }
+
   cross([left, top], reach, look) {
     for (const way of [-reach, reach])
       this.line([left - reach, top - way], [left + reach, top + way], look);

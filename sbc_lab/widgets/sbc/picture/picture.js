@@ -19,7 +19,15 @@ export class Picture {
   camera = new Camera();
   scene = null;
   labels = [];
-  marks = { sectors: false, headToTail: false, found: -1, nearest: [], moved: [], pointed: -1 };
+  marks = {
+    sectors: false,
+    headToTail: false,
+    found: -1,
+    nearest: [],
+    moved: [],
+    pointed: -1,
+    neural: null,
+  };
   #cloud = new Cloud();
   #theme = theme(() => this.#restyle());
   #colours = null;

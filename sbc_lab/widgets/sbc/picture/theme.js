@@ -28,6 +28,7 @@ export function theme(changed) {
       return null;
     return {
       ...Object.fromEntries(NAMES.map((name) => [name, colour(name)])),
+      violet: colour("violet"),
       orangeText: colour("orange-text"),
       ramp: [0, 1, 2, 3, 4].map((stop) => colour(`score-${stop}`)),
       font: style.fontFamily,

@@ -7,14 +7,15 @@ import { FEW } from "../picture/scene.js";
 import { visible } from "../picture/text.js";
 import { Controls, oneLine } from "./controls.js";
 import { Finder } from "./finder.js";
+import { hint } from "./hints.js";
 import { Requests } from "./requests.js";
 import { swatch, Tables } from "./tables.js";
 
 const LIVE = 50_000; // up to this many words, the tables follow a drag under the exact rule
 const NAMED = 12; // moved words that are listed
-const HINT = "Drag a word to move it, or the background to pan. Scroll to zoom.";
+const HINT = "Drag a word to move it, or the background to pan. Ctrl and scroll to zoom.";
 const CROWD_HINT =
-  "Drag to pan, scroll to zoom. To move a word, click it or find it, then drag its ring.";
+  "Drag to pan, Ctrl and scroll to zoom. To move a word, click it or find it, then drag its ring.";
 const NO_VECTORS =
   "This predictor has no vectors, so there is no geometry to draw. Give it a dictionary to see one.";
 
@@ -46,6 +47,7 @@ export class Explorer {
     this.chain = toggle("Head to tail", "headToTail");
     this.controls.settings.append(this.sectors, this.chain, this.controls.status);
     this.headline = element("div", { class: "sbc-verdict sbc-answer", "aria-live": "polite" });
+    this.waiting = element("div", { class: "sbc-preparing", role: "status", hidden: true });
     this.key = element("div", { class: "sbc-small sbc-key" });
     this.movedWords = element("span");
     const reset = element("button", { onclick: () => ask({ type: "reset" }) }, "Reset words");
@@ -53,7 +55,7 @@ export class Explorer {
     this.root = element(
       "div",
       { class: "sbc-space sbc-controls" },
-      [this.controls.queryRow, this.controls.settings, this.headline],
+      [this.controls.queryRow, this.controls.settings, this.waiting, this.headline],
       element(
         "div",
         { class: "sbc-columns" },
@@ -73,6 +75,12 @@ export class Explorer {
   progress(text) {
     this.controls.status.textContent = text || (this.requests.out ? "Working…" : "");
     this.root.classList.toggle("sbc-progressing", Boolean(text));
+  }
+
+  /** What the rule that was chosen is doing before it can answer, or "". */
+  preparing(text) {
+    this.waiting.textContent = text;
+    this.waiting.hidden = !text;
   }
 
   /** `answer.scene` is null, or has its `points` and `values` as arrays of floats. */
@@ -152,7 +160,7 @@ export class Explorer {
     this.moves.hidden = !answer.moved.length;
   }
 
-  #showScene({ scene, serial, dragged, found, moved, error }) {
+  #showScene({ scene, serial, dragged, found, moved, neural, error }) {
     for (const part of [this.picture.element, this.picture.tools, this.chain]) part.hidden = !scene;
     this.sectors.hidden = !scene?.planar;
     this.root.classList.toggle("sbc-no-vectors", !scene);
@@ -160,7 +168,7 @@ export class Explorer {
     if (serial !== this.#serial || error) this.picture.show(scene, { dragged });
     this.#serial = serial;
     const word = found?.entry ?? -1;
-    this.picture.mark({ found: word, nearest: found?.nearest ?? [], moved });
+    this.picture.mark({ found: word, nearest: found?.nearest ?? [], moved, neural });
     if (word !== this.#found) this.#reveal();
     this.#found = word;
     fill(
@@ -170,6 +178,7 @@ export class Explorer {
       swatch("winner", "var(--sbc-star)", "★"),
       scene.level && swatch("same score", "var(--sbc-ink)", "╌"),
       swatch("higher score", "var(--sbc-score-4)", "●"),
+      neural && swatch(`${neural.name}’s best`, "var(--sbc-violet)", "◇"),
       element("div", {}, this.words.length > FEW ? CROWD_HINT : HINT),
     );
   }
@@ -178,7 +187,9 @@ export class Explorer {
     if (this.picture.marks.found >= 0) this.picture.reveal(this.picture.marks.found);
   }
 
-  #showHeadline({ title, reason, error, text }) {
+  #showHeadline(answer) {
+    const { title, reason, error, text } = answer;
+    const help = !error && hint(answer);
     const part = (look, ...content) => element("span", { class: look }, content);
     const query = part("", part("sbc-soft", title.before), part("sbc-context", title.context));
     const word =
@@ -204,6 +215,7 @@ export class Explorer {
             kept && part("sbc-soft", kept),
           )
         : element("div", { class: "sbc-reason" }, reason),
+      help ? element("div", { class: "sbc-hint" }, help) : null,
     );
   }
 }
