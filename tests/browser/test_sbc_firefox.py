@@ -51,9 +51,9 @@ def test_a_word_is_drawn_dragged_and_typed(opened):
     tab.scroll(on_screen(tab, [0, 0]), 100)
     tab.wait_for(f"{CANVAS}.picture.camera.scale < {scale}")
     tab.evaluate("document.querySelector('[aria-label=Query]').select()")
-    tab.type("The cats drink")
-    tab.wait_for(f"{TITLE} === 'The cats drink→ water'")
-    assert "but “the” is" in tab.evaluate(f"{ROOT}.textContent")
+    tab.type("Cats drink")
+    tab.wait_for(f"{TITLE} === 'Cats drink→ tea'")
+    assert "but “cats” is" in tab.evaluate(f"{ROOT}.textContent")
     keep(tab, "sbc-firefox")
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from sbc_lab.plot.space.scene import Scene
 from sbc_lab.sbc.corpus.corpus import Corpus
 from sbc_lab.sbc.prediction.result import Prediction
+from sbc_lab.sbc.rules.base import Window
 from sbc_lab.widgets.sbc.state import between, spelled
 
 Data = dict[str, object]
@@ -21,7 +22,7 @@ def finite(value: SupportsFloat) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def headline(p: Prediction, corpus: Corpus) -> Data:
+def headline(p: Prediction, corpus: Corpus, window: Window) -> Data:
     cut, reason = len(p.query) - p.k, p.explanation
     title = {
         "before": spelled(corpus, p.query[:cut]) + between(corpus) if cut else "",
@@ -29,11 +30,12 @@ def headline(p: Prediction, corpus: Corpus) -> Data:
         "word": p.word,
     }
     reason = reason if len(reason) < 600 else f"{reason[:300]}…{reason[-200:]}"
-    return {"title": title, "reason": reason, "respelled": _respelled(p, corpus)}
+    respelled = None if p.k == window else _respelled(p, corpus)
+    return {"title": title, "reason": reason, "respelled": respelled}
 
 
 def _respelled(p: Prediction, corpus: Corpus) -> tuple[str, str] | None:
-    """The word before the context, if the text has it only in another case or without its marks."""
+    """The word that ended the match, if the text has it only in another case or without marks."""
     known = corpus.knowledge.ids
     if p.k == len(p.query) or (word := p.query[-p.k - 1]) in known:
         return None

@@ -310,7 +310,7 @@ class SBCExplorer(Panel):
                 self._widget.values = scene.values.astype("<f8", copy=False).tobytes()
             self._widget.answer = {
                 **self._state.query._asdict(),
-                **answer.headline(self._prediction, self._sbc.corpus),
+                **answer.headline(self._prediction, self._sbc.corpus, self._state.k),
                 "ack": self._request_id,
                 "error": self._error,
                 "k": self.k,

@@ -130,7 +130,12 @@ def test_runners_up_have_votes(panel):
 
 @pytest.mark.parametrize(
     ("query", "respelled"),
-    [("Coffee with", ["Coffee", "coffee"]), ("“Tea,”", ["“Tea,”", "tea"]), ("jam with", None)],
+    [
+        ("Coffee with", ["Coffee", "coffee"]),
+        ("“Tea,”", ["“Tea,”", "tea"]),
+        ("jam with", None),
+        ("The cats eat", None),
+    ],
 )
 def test_a_word_that_the_text_spells_otherwise_is_pointed_out(panel, query, respelled):
     assert ask(panel, "query", text=query)["respelled"] == respelled

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from sbc_lab.common.arrays import Floats, Ints, distinct, expand
 from sbc_lab.sbc.rules.blend.classes import GRAINS
-from sbc_lab.sbc.rules.blend.sources import CorpusSource
+from sbc_lab.sbc.rules.blend.sources import Source
 
 COMMON = 128  # words that are always among the chosen
 DENSE_SHARES = 1 << 22  # at most this many in `DenseLists`
@@ -50,12 +50,12 @@ class Members(NamedTuple):
         return cls(classes, shares, order[:COMMON], largest)
 
     @staticmethod
-    def numbers(source: CorpusSource, outcomes: Ints) -> Ints:
+    def numbers(source: Source, outcomes: Ints) -> Ints:
         """A source's outcomes as entries, or as numbers in the series of all classes."""
         first = 0 if source.outcome == "word" else FIRST_CLASS[KINDS.index(source.outcome)]
         return outcomes + first
 
-    def probability(self, source: CorpusSource, words: Ints) -> Floats:
+    def probability(self, source: Source, words: Ints) -> Floats:
         """What a source gives to one word for each query."""
         lists = source.lists
         if source.outcome == "word":
@@ -78,7 +78,7 @@ class WeightedLists(NamedTuple):
     weights: Floats
 
     @classmethod
-    def of(cls, sources: list[tuple[CorpusSource, Floats]], size: int, width: int) -> WeightedLists:
+    def of(cls, sources: list[tuple[Source, Floats]], size: int, width: int) -> WeightedLists:
         which, weights = np.zeros((size, len(sources)), dtype=int), np.zeros((size, len(sources)))
         shares, outcomes, sizes = [np.zeros(0)], [np.zeros(0, dtype=int)], [np.zeros(2, dtype=int)]
         for column, (source, weight) in enumerate(sources):
@@ -196,9 +196,7 @@ class Mixture(NamedTuple):
     classes: WeightedLists
 
     @classmethod
-    def of(
-        cls, members: Members, weighted: list[tuple[CorpusSource, Floats]], size: int
-    ) -> Mixture:
+    def of(cls, members: Members, weighted: list[tuple[Source, Floats]], size: int) -> Mixture:
         words = [pair for pair in weighted if pair[0].outcome == "word"]
         classes = [pair for pair in weighted if pair[0].outcome != "word"]
         return cls(

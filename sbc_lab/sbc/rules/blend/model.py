@@ -22,7 +22,7 @@ from sbc_lab.sbc.rules.blend.repeats import (
     known_repeats,
     new_repeats,
 )
-from sbc_lab.sbc.rules.blend.sources import LEVELS, CorpusSource, find_sources
+from sbc_lab.sbc.rules.blend.sources import LEVELS, Source, find_sources
 from sbc_lab.sbc.rules.engine import Engine
 from sbc_lab.sbc.rules.kneser_ney.chain import ROUNDING
 from sbc_lab.sbc.rules.kneser_ney.ngrams import CONTINUATION, RAW
@@ -99,13 +99,13 @@ class Proposals:
             words=copies.words + len(self.model.engine.dictionary)
         )
 
-    def shares_of_slots(self) -> Iterator[tuple[CorpusSource, Floats]]:
+    def shares_of_slots(self) -> Iterator[tuple[Source, Floats]]:
         """Sources that draw on one weight divide it as their guesses do."""
         for source in self.sources:
             whole = self.situations.guesses[:, source.slot]
             yield source, source.guess / np.maximum(whole, 1e-300)
 
-    def weighted(self, gate: Gate) -> list[tuple[CorpusSource, Floats]]:
+    def weighted(self, gate: Gate) -> list[tuple[Source, Floats]]:
         weights = gate.weights(self.situations)
         return [(s, share * weights[:, s.slot]) for s, share in self.shares_of_slots()]
 

@@ -28,7 +28,7 @@ LATELY = 32  # the words that show whether the query is copying the corpus
 SLOTS = 1 + LEVELS + 1 + len(PATTERNS)
 
 
-class CorpusSource(NamedTuple):
+class Source(NamedTuple):
     """One distribution for each query: its list, scaled to sum to one.
 
     The outcomes are words, or the classes of a grain, or the one class of "all" words. A class's
@@ -44,7 +44,7 @@ class CorpusSource(NamedTuple):
 
 def find_sources(
     engine: Engine, patterns: PatternTables, spans: Spans, k: int | Ints
-) -> tuple[list[CorpusSource], Situations]:
+) -> tuple[list[Source], Situations]:
     """Nothing here reads a word at or after a query's `stop`."""
     size, lengths = len(spans.stop), np.minimum(spans.stop - spans.start, k)
     levels = engine.ngrams.chain(spans.queries, k).levels
@@ -55,18 +55,18 @@ def find_sources(
     left = unsure = np.ones(size)
     for length, level in reversed(list(enumerate(levels, start=1))):
         guess, unsure, left = left * (1 - level.backoff), left, left * level.backoff
-        sources.append(CorpusSource("kneser_ney", min(length, LEVELS), "word", level, guess))
-    sources.append(CorpusSource("kneser_ney", 0, "all", _one_list(np.ones(size, dtype=bool)), left))
+        sources.append(Source("kneser_ney", min(length, LEVELS), "word", level, guess))
+    sources.append(Source("kneser_ney", 0, "all", _one_list(np.ones(size, dtype=bool)), left))
     if not lengths.all():
         first_words = _one_list(lengths == 0, engine.ngrams.unigrams[RAW, :-1])
-        sources.append(CorpusSource("kneser_ney", 0, "word", first_words, 20.0 * (lengths == 0)))
+        sources.append(Source("kneser_ney", 0, "word", first_words, 20.0 * (lengths == 0)))
     silent = [_one_list(np.zeros(size, dtype=bool))] * LEVELS
     for length, level in enumerate((levels + silent)[:LEVELS], start=1):
         features += [*_describe(level), level.total == 1, level.different == 1, lengths == length]
 
     matched, longest = _longest_matches(engine, spans)
     guess = 0.005 * 2.0 ** np.minimum(matched, 12) * (longest.total > 0)
-    sources.append(CorpusSource("longest_match", LEVELS + 1, "word", longest, guess))
+    sources.append(Source("longest_match", LEVELS + 1, "word", longest, guess))
     features += [*(matched >= MATCH_BANDS[:, None]), *_describe(longest)[:2], matched > lengths]
     features += [longest.different == 1, features[0] * np.log1p(matched)]
 
@@ -77,7 +77,7 @@ def find_sources(
     for slot, (pattern, lists) in enumerate(zip(PATTERNS, found, strict=True), start=LEVELS + 2):
         part = "similar_words" if pattern.outcome == "word" else "word_classes"
         guess = 0.05 * unsure * (1 - lists.backoff)
-        sources.append(CorpusSource(part, slot, pattern.outcome, lists, guess))
+        sources.append(Source(part, slot, pattern.outcome, lists, guess))
         features += _describe(lists)
 
     guesses = np.zeros((SLOTS, size))

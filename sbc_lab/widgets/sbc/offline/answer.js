@@ -21,10 +21,10 @@ function context(p) {
   return p.query.slice(p.query.length - p.k);
 }
 
-/** The word before the context, if the text has it only in another case or without its marks. */
+/** The word that ended the match, if the text has it only in another case or without marks. */
 function respelled(p, known) {
   const word = p.query.at(-p.k - 1);
-  if (word === undefined || known.has(word)) return null;
+  if (p.k === p.window || word === undefined || known.has(word)) return null;
   const bare = word.slice(0, 100).replace(/^[^\p{L}\p{N}_]+|[^\p{L}\p{N}_]+$/gu, "");
   const capital = bare.slice(0, 1).toUpperCase() + bare.slice(1).toLowerCase();
   const spellings = [word.toLowerCase(), bare, bare.toLowerCase(), capital, bare.toUpperCase()];
