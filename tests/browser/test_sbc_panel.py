@@ -158,8 +158,8 @@ def test_with_the_kernel_gone_it_says_so_and_a_saved_notebook_shows_its_picture(
 
 def test_a_rule_that_is_being_prepared_says_so_and_holds_up_nothing(notebook, tmp_path):
     slow = """from sbc_lab.sbc.rules.blend import preparation
-tune = preparation.tune
-preparation.tune = lambda *given: (wait(), tune(*given))[1]"""
+draw = preparation.draw
+preparation.draw = lambda *given, **named: (wait(), draw(*given, **named))[1]"""
     page = notebook("preparing", [TEA, HELD.format(folder=str(tmp_path)) + slow])
     run_all(page)
     tea = Explorer(page)

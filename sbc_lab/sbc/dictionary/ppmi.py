@@ -35,9 +35,9 @@ def embed(knowledge: KnowledgeBase, dims: int) -> Floats:
 
 
 def rough_vectors(stream: Ints, size: int, dims: int) -> Floats:
-    """Vectors for the ids 1 to `size`, at nearly the angles of `embed`'s, in half the time."""
+    """Vectors for the ids 1 to `size`, at nearly the angles of `embed`'s, but sooner."""
     matrix = _ppmi(_neighbour_counts([np.pad(stream, (REACH, 0))], size))
-    axes = _leading_axes(matrix.astype(np.float32), dims, tolerance=0.03)
+    axes = _leading_axes(matrix.astype(np.float32), dims, tolerance=1e-3)
     return np.pad(axes, ((0, 0), (0, dims - axes.shape[1])))
 
 

@@ -142,8 +142,8 @@ def test_a_word_that_the_text_spells_otherwise_is_pointed_out(panel, query, resp
 
 
 def test_a_rule_that_is_being_prepared_holds_up_nothing(monkeypatch):
-    go, tune = threading.Event(), preparation.tune
-    monkeypatch.setattr(preparation, "tune", lambda *given: go.wait(60) and tune(*given))
+    go, sort = threading.Event(), preparation.word_classes
+    monkeypatch.setattr(preparation, "word_classes", lambda *given: (go.wait(60), sort(*given))[1])
     panel = lab.explore(lab.SBC(None, tea_sbc().corpus, rule="blend"), query="we drink")
     assert panel.rule == shown(panel)["rule"] == "blend"
     assert "the answers are vote’s" in panel._widget.preparing

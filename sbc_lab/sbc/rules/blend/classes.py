@@ -64,9 +64,10 @@ def with_rare_words_placed(classes: Ints, entries: Ints) -> Ints:
 def _neighbours(kinds: Ints, entries: Ints) -> sparse.csr_array:
     """How often each entry has a word of each kind before it, and then after it."""
     size = GRAINS["medium"] + 2
-    kind = np.append(kinds, size - 1)[entries]
+    width = np.int32 if (len(kinds) + 1) * 2 * size < 2**31 else np.int64  # narrow keys sort faster
+    kind, rows = np.append(kinds, size - 1).astype(width)[entries], entries.astype(width) + 1
     sides = np.roll(kind, 1), np.roll(kind, -1) + size
-    keys, times = tally(np.concatenate([(entries + 1) * (2 * size) + side for side in sides]))
+    keys, times = tally(np.concatenate([rows * (2 * size) + side for side in sides]))
     counted = times.astype(np.float32), np.divmod(keys, 2 * size)
     return sparse.csr_array(counted, (len(kinds) + 1, 2 * size))[1:]
 

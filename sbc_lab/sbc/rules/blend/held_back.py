@@ -60,9 +60,9 @@ def folds(stream: Ints) -> Iterator[Fold]:
     """Different tenths of the stream, each with the text from which it is to be predicted."""
     if np.count_nonzero(stream) < TOO_SHORT:
         return
-    positions = np.arange(len(stream))
+    positions = np.arange(len(stream), dtype=np.int32)
     start = np.maximum.accumulate(np.where(stream == 0, positions, 0))
-    piece = np.cumsum((positions - start) % max(len(stream) // PIECES, 25) == 0)
+    piece = np.cumsum((positions - start) % max(len(stream) // PIECES, 25) == 0, dtype=np.int32)
     # Pieces are dealt out in rounds, each in a new order: a corpus may have a period of its own.
     rounds = np.tile(np.arange(FOLDS), (piece[-1] // FOLDS + 1, 1))
     dealt = np.random.default_rng(0).permuted(rounds, axis=1).ravel()
@@ -71,8 +71,8 @@ def folds(stream: Ints) -> Iterator[Fold]:
     are_short = len(stream) < AROUND * np.count_nonzero(stream == 0)
     period = KEEPS_COPIES_IF_SHORT if are_short else KEEPS_COPIES
     for fold in range(min(FOLDS, max(FOLDED_WORDS // len(stream), 1))):
-        held = (dealt[piece] == fold) & (stream > 0)
-        fresh = held & ((piece // FOLDS + fold) % period < period - 1)
+        held = (dealt == fold)[piece] & (stream > 0)
+        fresh = held & ((np.arange(len(dealt)) // FOLDS + fold) % period < period - 1)[piece]
         copies = _near(compared & _among(shingles, shingles[fresh & compared]), compared, start)
         # Where nearly all is alike, as in a log, no text is fresh.
         copies &= copies[different].mean() < 0.5
@@ -110,11 +110,13 @@ def _among(hashes: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def _near(shared: np.ndarray, compared: np.ndarray, start: Ints) -> np.ndarray:
     """Which words are among many shared shingles of their own document."""
-    positions, firsts = np.arange(len(start)), np.flatnonzero(run_starts(start))
+    positions, firsts = np.arange(len(start), dtype=np.int32), np.flatnonzero(run_starts(start))
     sizes = np.diff(firsts, append=len(start))
     lo = np.maximum(positions - AROUND, start)
-    hi = np.minimum(positions + AROUND, np.repeat(firsts + sizes, sizes))
-    hits, tries = (np.append(0, np.cumsum(marks)) for marks in (shared, compared))
+    hi = np.minimum(positions + AROUND, np.repeat((firsts + sizes).astype(np.int32), sizes))
+    hits, tries = (
+        np.cumsum(np.append(False, marks), dtype=np.int32) for marks in (shared, compared)
+    )
     return np.asarray(hits[hi] - hits[lo] > COPIED * (tries[hi] - tries[lo]))
 
 

@@ -5,11 +5,13 @@ from functools import partial
 from sbc_lab.common.progress import announce
 from sbc_lab.sbc.rules.blend import held_back
 from sbc_lab.sbc.rules.blend.classes import word_classes
+from sbc_lab.sbc.rules.blend.gate import Gate
 from sbc_lab.sbc.rules.blend.model import Model, Weights
 from sbc_lab.sbc.rules.blend.patterns import PatternTables
+from sbc_lab.sbc.rules.blend.recent import guessed_factors
 from sbc_lab.sbc.rules.blend.second_thread import SecondThread
 from sbc_lab.sbc.rules.blend.sources import LEVELS
-from sbc_lab.sbc.rules.blend.tuning import TuningSet, tune
+from sbc_lab.sbc.rules.blend.tuning import TuningSet, draw, fit_new_words, fit_recent, fit_sources
 from sbc_lab.sbc.rules.engine import Engine
 
 TUNING_WORDS = 3_000_000  # a larger corpus is sampled
@@ -37,7 +39,6 @@ def prepare(engine: Engine, window: int) -> tuple[Model, Weights]:
 
         announce("counting contexts")
         rests = [second.start(partial(counted, fold)) for fold in folds]
-        model = second.start(whole_model)
         patterns = [PatternTables.count(engine, classes, fold.rest) for fold in folds]
 
         announce("tuning its weights")
@@ -45,7 +46,13 @@ def prepare(engine: Engine, window: int) -> tuple[Model, Weights]:
         sets = [
             TuningSet.of(Model(rest.result(), own), fold.held_back) for rest, own, fold in parts
         ]
-        weights = tune(sets, second)
-
-        announce("counting the whole text")
+        more = second.start(partial(draw, sets, for_recent=False))
+        model = second.start(whole_model)
+        weights = Weights(Gate.none(), guessed_factors(), Gate.none(), Gate.none())
+        if drawn := draw(sets, for_recent=True):  # a very short text has nothing to hold back
+            new_words = second.start(partial(fit_new_words, sets))
+            sources = fit_sources(drawn + more.result())
+            factors, repeats = fit_recent(drawn, sources)
+            announce("counting the whole text")
+            weights = Weights(sources, factors, repeats, new_words.result())
         return model.result(), weights

@@ -83,7 +83,7 @@ def find_sources(
     guesses = np.zeros((SLOTS, size))
     for source in sources:
         guesses[source.slot] += source.guess
-    return sources, Situations(np.array(features, dtype=float).T, guesses.T)
+    return sources, Situations(np.array(features, dtype=np.float32).T, guesses.T)
 
 
 def _describe(lists: Lists) -> list[np.ndarray]:

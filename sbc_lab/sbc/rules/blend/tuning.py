@@ -10,10 +10,9 @@ from sbc_lab.common.arrays import Floats, Ints
 from sbc_lab.common.progress import progress
 from sbc_lab.sbc.rules.blend.classes import RARE
 from sbc_lab.sbc.rules.blend.gate import Gate, Situations
-from sbc_lab.sbc.rules.blend.model import Model, Proposals, Weights
+from sbc_lab.sbc.rules.blend.model import Model, Proposals
 from sbc_lab.sbc.rules.blend.recent import CELLS, MEMORY, Spans, guessed_factors
 from sbc_lab.sbc.rules.blend.repeats import earlier_uses, new_repeats
-from sbc_lab.sbc.rules.blend.second_thread import SecondThread
 
 POSITIONS = 64_000  # for the first step and the fourth
 RECENT_POSITIONS = 20_000  # for the two between, where a position costs more
@@ -47,52 +46,58 @@ class TuningSet(NamedTuple):
         spans = Spans(ids, entries, ids, new, np.maximum(start, stop - kept), stop).take(usable)
         return cls(model, spans, random.choice(WINDOWS, len(spans.stop)))
 
-    def draw(self, most: int) -> tuple[Proposals, Ints]:
-        """Up to `most` queries whose true word is in the dictionary, and those words."""
+    def draw(self, sets: int, for_recent: bool) -> Drawn | None:
+        """This set's share of the positions: those that also serve the later steps, or the rest."""
         truth = self.spans.entries[self.spans.stop]
         known = np.flatnonzero(truth >= 0)
-        drawn = known[_runs(len(known), most)]
-        return Proposals(self.model, self.spans.take(drawn), self.k[drawn]), truth[drawn]
-
-
-def _runs(size: int, most: int) -> Ints:
-    """About `most` of `size` positions, in evenly spaced runs, which share their recent words."""
-    runs, share = np.arange(size) // RUN, most / max(size, 1)
-    return np.flatnonzero(runs * share % 1 < share)
-
-
-def tune(sets: list[TuningSet], second: SecondThread) -> Weights:
-    """The weights that best predict the held-back words; the guesses if there are none."""
-    sets = [each for each in sets if (each.spans.entries[each.spans.stop] >= 0).any()]
-    if not sets:
-        return Weights(Gate.none(), guessed_factors(), Gate.none(), Gate.none())
-    new_words = second.start(lambda: _fit_new_words(sets))
-    sources = _fit_sources(sets)
-    return Weights(sources, *_fit_recent(sets, sources), new_words.result())
-
-
-def _fit_sources(sets: list[TuningSet]) -> Gate:
-    """The gate of the first step, from what each source gave to the true words."""
-    situations, probabilities = [], []
-    for tuning_set in sets:
-        proposals, truth = tuning_set.draw(POSITIONS // len(sets))
+        known = known[_in_runs(len(known), POSITIONS // sets)]
+        drawn = known[_in_runs(len(known), RECENT_POSITIONS // sets) == for_recent]
+        if not len(drawn):
+            return None
+        proposals, truth = (
+            Proposals(self.model, self.spans.take(drawn), self.k[drawn]),
+            truth[drawn],
+        )
         given = np.zeros(proposals.situations.guesses.shape, order="F")
         for source, share in proposals.shares_of_slots():
-            given[:, source.slot] += share * tuning_set.model.members.probability(source, truth)
-        situations.append(proposals.situations)
-        probabilities.append(given)
-    return Gate.fit(_joined(situations), np.vstack(probabilities))
+            given[:, source.slot] += share * self.model.members.probability(source, truth)
+        return Drawn(proposals, truth, given)
 
 
-def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
+class Drawn(NamedTuple):
+    """Some queries, their true words, and what each of the first gate's sources gave to those."""
+
+    proposals: Proposals
+    truth: Ints
+    given: Floats
+
+
+def _in_runs(size: int, most: int) -> np.ndarray:
+    """Marks about `most` of `size` positions, in evenly spaced runs, which share recent words."""
+    runs, share = np.arange(size) // RUN, most / max(size, 1)
+    return np.asarray(runs * share % 1 < share)
+
+
+def draw(sets: list[TuningSet], *, for_recent: bool) -> list[Drawn]:
+    """The two kinds are drawn apart, so that two threads can do it."""
+    drawn = (each.draw(len(sets), for_recent) for each in sets)
+    return [each for each in drawn if each is not None]
+
+
+def fit_sources(drawn: list[Drawn]) -> Gate:
+    """The gate of the first step."""
+    situations = _joined([each.proposals.situations for each in drawn])
+    return Gate.fit(situations, np.vstack([each.given for each in drawn]))
+
+
+def fit_recent(drawn: list[Drawn], sources: Gate) -> tuple[Floats, Gate]:
     """The factors, and the gate for repeats. Each is fitted with the other held still.
 
     For each position, `mass` has the first step's total probability in each cell, and `cell` is
     the true word's.
     """
     found, masses, mixed, cells, repeats = [], [], [], [], []
-    for tuning_set in sets:
-        proposals, truth = tuning_set.draw(RECENT_POSITIONS // len(sets))
+    for proposals, truth, _ in drawn:
         found.append(proposals.repeat_situations())
         repeats.append(proposals.repeats.probabilities(truth))
         for columns in progress(proposals.columns(sources, truth), "Tuning blend", unit="block"):
@@ -102,9 +107,8 @@ def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
             cells.append(columns.cells[true])
             places = (columns.cells + rows[:, None] * CELLS).ravel()
             sums = np.bincount(places, columns.probabilities.ravel(), len(rows) * CELLS)
-            masses.append(sums.reshape(len(rows), CELLS))
+            masses.append(sums.reshape(len(rows), CELLS).astype(np.float32))
     situations, mass, cell = _joined(found), np.vstack(masses), np.concatenate(cells)
-    mass = mass.astype(np.float32)  # the rounds below are bound by reading it
     mass[:, 0] = np.maximum(1 - mass[:, 1:].sum(axis=1), 0)
     unscaled = np.concatenate(mixed)
     given = np.column_stack([unscaled, np.vstack(repeats)])
@@ -123,11 +127,13 @@ def _fit_recent(sets: list[TuningSet], sources: Gate) -> tuple[Floats, Gate]:
     return factors, gate
 
 
-def _fit_new_words(sets: list[TuningSet]) -> Gate:
+def fit_new_words(sets: list[TuningSet]) -> Gate:
     """The gate of the fourth step."""
     situations, probabilities = [], []
     for tuning_set in sets:
-        spans = tuning_set.spans.take(_runs(len(tuning_set.k), POSITIONS // len(sets)))
+        spans = tuning_set.spans.take(
+            np.flatnonzero(_in_runs(len(tuning_set.k), POSITIONS // len(sets)))
+        )
         repeats = new_repeats(spans, list(earlier_uses(spans)))
         truth = spans.new[spans.stop]
         given = np.column_stack([truth < 0, repeats.probabilities(truth)])

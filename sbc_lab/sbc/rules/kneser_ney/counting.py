@@ -78,7 +78,9 @@ def count_part(windows: Ints, entries: Ints, size: int) -> list[Counted]:
 
     counted = []
     for length, (contexts, grams, counts) in enumerate(raw, start=1):
-        whole = (contexts % radix > 0).take(grams // size)  # it lies within a document
+        whole = (contexts > contexts // radix * radix).take(
+            grams // size
+        )  # it lies within a document
         ways = np.zeros((1 + (length < len(raw)), len(grams)), dtype=np.int64)
         ways[0] = counts
         if length < len(raw):  # a gram's continuation count is how many longer grams end in it
