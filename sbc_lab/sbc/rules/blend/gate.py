@@ -23,7 +23,7 @@ LEARNING_RATE = 0.04
 class Situations(NamedTuple):
     """A row for each query: its features, and a guess at each source's weight (0: it is silent)."""
 
-    features: Floats
+    features: np.ndarray
     guesses: Floats
 
 
