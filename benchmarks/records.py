@@ -3,6 +3,7 @@
 import argparse
 import json
 import tempfile
+import time
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -14,6 +15,7 @@ import sbc_lab as lab
 from benchmarks.measure import in_new_process, machine, peak_memory, report, seconds
 
 WORDS_A_RECORD = 12
+ROUNDS = 2
 FORMS = ("dicts", "DataFrame", "JSON Lines", "Parquet")
 
 
@@ -42,7 +44,7 @@ def write_files(folder: Path, count: int) -> None:
 
 
 def build(folder: Path, form: str, name: str) -> tuple[float, float]:
-    """The seconds that a build takes, and the GB by which it raises the process's memory."""
+    """A build's processor time, and the GB by which it raises the process's memory."""
     source: Any = folder / f"{name}.{'jsonl' if form == 'JSON Lines' else 'parquet'}"
     if form == "dicts":
         with open(folder / "fields.jsonl") as lines:
@@ -54,8 +56,9 @@ def build(folder: Path, form: str, name: str) -> tuple[float, float]:
     column = None if isinstance(source, list) else "text"
     lab.Corpus([{"text": "warm up"}])
     Path("/proc/self/clear_refs").write_text("5")  # the peak starts again from here
-    before = peak_memory()
-    return seconds(partial(lab.Corpus, source, column=column), 1), peak_memory() - before
+    memory, start = peak_memory(), time.process_time()
+    lab.Corpus(source, column=column)
+    return time.process_time() - start, peak_memory() - memory
 
 
 def fields(count: int, forms: list[str]) -> None:
@@ -63,8 +66,9 @@ def fields(count: int, forms: list[str]) -> None:
         folder = Path(name)
         in_new_process(write_files, folder, count)
         for form in forms:
-            plain, full = (in_new_process(build, folder, form, n) for n in ("texts", "fields"))
-            for at, unit in enumerate(("seconds", "GB")):
+            runs = [in_new_process(build, folder, form, n) for n in ("texts", "fields") * ROUNDS]
+            plain, full = min(runs[::2]), min(runs[1::2])
+            for at, unit in enumerate(("processor seconds", "GB")):
                 report(f"{count:,} texts alone, for {form}, {unit}", plain[at])
                 report("    with three fields, against that", full[at] / plain[at])
 

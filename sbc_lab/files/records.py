@@ -52,7 +52,8 @@ def read_records(path: Path, encoding: str | None = None) -> Iterator[tuple[str,
             raise InputError(f"{place}: {error}") from None
         if end - at > limits.JSON_RECORD:
             raise _too_long(place)
-        _check_depth(value, place)
+        if text.count("{", at, end) + text.count("[", at, end) > limits.JSON_DEPTH:
+            _check_depth(value, place)
         if isinstance(value, list):
             yield from ((f"line {line}, item {n}", item) for n, item in enumerate(value, 1))
         else:
@@ -70,11 +71,11 @@ def _read(pieces: Iterator[str], least: int) -> str:
 
 
 def _object(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    result: dict[str, Any] = {}
-    for key, value in pairs:
-        if key in result and result[key] != value:
-            raise ValueError(f"the key {brief(key)} stands twice in one object")
-        result[key] = value
+    result = dict(pairs)
+    if len(result) < len(pairs):
+        for key, value in pairs:
+            if result[key] is not value and result[key] != value:
+                raise ValueError(f"the key {brief(key)} stands twice in one object")
     return result
 
 

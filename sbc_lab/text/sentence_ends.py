@@ -36,6 +36,10 @@ _BEFORE_LOWER_CASE = {
     *("lb", "lbs", "oz", "hr", "hrs", "yr", "yrs", "sq", "ave", "rd", "blvd", "assn", "univ"),
     *_BEFORE_NUMBER - {"no", "art"},
 }
+# The library takes these for abbreviations, as of Maine or Illinois, even before a capital.
+_ORDINARY_WORD = re.compile(
+    r"(?<![\w.])(?:[Mm]ay|no|me|ill|art|fed|miss|brig|arc|ark|ore|fig)(?=\. +[A-Z][^IVX.])"
+)
 _LONGEST_ABBREVIATION = 5  # letters, of one that no list has
 _GERMAN_ORDINAL = re.compile(
     r"(?i)\b(?:[ai]m|vom|zu[mr]|beim|de[mnrs]|das|die|\w?eine?[mnrs]?) \d+$"
@@ -63,6 +67,8 @@ def sentence_ends(text: str, start: int, end: int, language: str) -> Iterator[in
     last = start
     shown = _NOTE_MARK.sub(lambda mark: " " * len(mark[0]), text[start:end])
     shown = _HIDDEN.sub(" ", shown)
+    if language == "en":
+        shown = _ORDINARY_WORD.sub(lambda word: "x" * len(word[0]), shown)
     for sentence in get_sentence_boundaries(language, shown)[:-1]:
         words = shown[sentence["start_index"] : sentence["end_index"]].rstrip()
         stop = start + sentence["start_index"] + len(words)

@@ -48,8 +48,8 @@ def test_cuts_fall_at_paragraphs_and_else_at_sentences():
     assert pieces(text, segments(text, 8, count_words)) == [
         "A b c. D e.\n\n",
         "F g. H i j.\n\n",
-        "K l m no. O p q rs. ",
-        "S t uv.",
+        "K l m no. ",
+        "O p q rs. S t uv.",
     ]
 
 

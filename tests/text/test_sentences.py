@@ -25,6 +25,7 @@ def kinds(text, **options):
         ["A Sra. Rosa não veio com o barco.", "É tarde."],
         ["A D. Rosa não mora em S. Bento com os netos.", "Falta vitamina D.", "Em maio vem."],
         ["Il est dans la rue avec J. Morel et les chiens.", "Rien ne vient."],
+        ["It opened in May.", "She told me.", "I said no.", "See art. IV and no. 5."],
         ["It was raised in May.[1]", "It burns oil.[2][3]", "It is tall.²", "So be it."],
         ['"Cast off.', 'Row hard!" she said.', "“Is it far?”", "(Not very.)", "We went."],
         ['He is 5" tall.', 'She is 6" tall.'],

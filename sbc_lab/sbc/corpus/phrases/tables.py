@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from sbc_lab.common.arrays import Ints, expand, owners, run_starts
-from sbc_lab.common.frames import text_frame
+from sbc_lab.common.frames import TextFrame, text_frame
 from sbc_lab.sbc.corpus.knowledge_base import KnowledgeBase
 from sbc_lab.sbc.corpus.phrases.concordance import Concordance
 from sbc_lab.sbc.corpus.phrases.ngrams import commonest_ngrams
@@ -100,7 +100,7 @@ def repeats(knowledge: KnowledgeBase, min_words: int) -> pd.DataFrame:
     )
     spans = zip(first.tolist(), (first + counts).tolist(), strict=True)
     frame["places"] = pd.Series([places[a:b] for a, b in spans], dtype=object)
-    return frame
+    return TextFrame(frame)
 
 
 def _passages(knowledge: KnowledgeBase, start: Ints, stop: Ints) -> list[str]:
