@@ -81,13 +81,15 @@ def repeats() -> None:
         "a repeated line": lambda size: [words[:10] * (size // 10)],
     }
     for kind, documents in kinds.items():
-        times = []
+        times, builds = [], []
         for size in (len(words) // 10, len(words)):
             texts = list(map(" ".join, documents(size)))
-            times.append(seconds(lab.Corpus(texts).repeats))
+            times.append(seconds(lab.Corpus(texts).repeats, 5))
+            builds.append(seconds(partial(lab.Corpus, texts)))
         report(f"repeats in {kind}, {size:,} words, seconds", times[1])
-        report("    against the build", times[1] / seconds(partial(lab.Corpus, texts)))
+        report("    against the build", times[1] / builds[1])
         report("    against a tenth of the size", times[1] / times[0])
+        report("    the build, against a tenth of the size", builds[1] / builds[0])
 
 
 def main() -> None:

@@ -55,11 +55,13 @@ def _repeated_windows(knowledge: KnowledgeBase, size: int) -> tuple[Ints, Ints]:
     pieces = knowledge.pieces(max(WINDOWS_AT_ONCE, size), size - 1)
     hashes = np.concatenate([_window_hashes(ids, size) for ids in pieces])[size - 1 :][places]
     order = _nearly_sorting(hashes)
-    order = order[np.argsort(hashes[order], kind="stable")]  # quick, on what is nearly sorted
-    new = run_starts(hashes[order])
+    hashes = hashes[order]
+    exactly = np.argsort(hashes, kind="stable")  # quick, on what is nearly sorted
+    order, new = order[exactly], run_starts(hashes[exactly])
     repeated = ~(new & np.append(new[1:], True))
+    # Numbered by their first places, a copy's windows are later looked up in the order of memory.
     kinds = np.zeros(len(places), dtype=np.int32)
-    kinds[order[repeated]] = np.cumsum(new[repeated])
+    kinds[order[repeated]] = (order[new] + 1)[np.cumsum(new)[repeated] - 1]
     return places[kinds > 0], kinds[kinds > 0]
 
 
