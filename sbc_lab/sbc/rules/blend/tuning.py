@@ -1,4 +1,7 @@
-"""Fitting the weights of `blend`, once for every K, on a bounded sample of the corpus."""
+"""Fitting the weights of `blend`, once for every K, on a bounded sample of the corpus.
+
+Where there is no text to fit on, each function gives back the guesses.
+"""
 
 from __future__ import annotations
 
@@ -86,6 +89,8 @@ def draw(sets: list[TuningSet], *, for_recent: bool) -> list[Drawn]:
 
 def fit_sources(drawn: list[Drawn]) -> Gate:
     """The gate of the first step."""
+    if not drawn:
+        return Gate.none()
     situations = _joined([each.proposals.situations for each in drawn])
     return Gate.fit(situations, np.vstack([each.given for each in drawn]))
 
@@ -96,6 +101,8 @@ def fit_recent(drawn: list[Drawn], sources: Gate) -> tuple[Floats, Gate]:
     For each position, `mass` has the first step's total probability in each cell, and `cell` is
     the true word's.
     """
+    if not drawn:
+        return guessed_factors(), Gate.none()
     found, masses, mixed, cells, repeats = [], [], [], [], []
     for proposals, truth, _ in drawn:
         found.append(proposals.repeat_situations())
@@ -140,8 +147,9 @@ def fit_new_words(sets: list[TuningSet]) -> Gate:
         cases = np.flatnonzero(repeats.guesses[:, 1:].any(axis=1) & given.any(axis=1))
         situations.append(repeats.situations(cases))
         probabilities.append(given[cases])
-    given = np.vstack(probabilities)
-    return Gate.fit(_joined(situations), given) if len(given) else Gate.none()
+    if not any(map(len, probabilities)):
+        return Gate.none()
+    return Gate.fit(_joined(situations), np.vstack(probabilities))
 
 
 def _joined(situations: list[Situations]) -> Situations:
