@@ -11,7 +11,7 @@ from functools import partial
 import sbc_lab as lab
 from benchmarks.measure import machine, peak_memory, report, seconds
 
-TIMED_TOKENS = 5_000
+TIMED_TOKENS = 4_000
 
 
 def main(part: str, rule: str, back: int) -> None:
