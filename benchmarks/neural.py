@@ -8,10 +8,12 @@ import argparse
 import time
 from functools import partial
 
+import numpy as np
+
 import sbc_lab as lab
 from benchmarks.measure import machine, peak_memory, report, seconds
 
-TIMED_TOKENS = 4_000
+TIMED_TOKENS = 3_000
 
 
 def main(part: str, rule: str, back: int) -> None:
@@ -31,7 +33,8 @@ def main(part: str, rule: str, back: int) -> None:
     else:
         text = neural.tokenizer.join(neural.tokenizer(test[0].text)[:TIMED_TOKENS])
         for verb in ("score", "evaluate"):
-            alone, both = (seconds(partial(getattr(p, verb), text), 2) for p in (neural, mixed))
+            calls = [partial(getattr(predictor, verb), text) for predictor in (neural, mixed)]
+            alone, both = np.min([[seconds(call, 1) for call in calls] for _ in range(3)], axis=0)
             report(f"{verb}: the neural model alone, tokens a second", TIMED_TOKENS / alone)
             report(f"{verb}: the mix's time over that", both / alone)
     report("peak memory, GB", peak_memory())

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sbc_lab.common.arrays import Floats, Ints
+from sbc_lab.common.arrays import Floats, Ints, slices
 from sbc_lab.common.errors import InputError
 from sbc_lab.sbc.corpus.search import Lookup, Matches, Queries
 from sbc_lab.sbc.evaluation.evaluate import follower_counts
@@ -25,7 +25,8 @@ from sbc_lab.sbc.rules.vote import Vote
 
 LONGEST = 32  # words of a match that the gate counts
 UNTUNED = 0.2  # the weight that the gate starts from
-SHORTLIST = 4  # for each best word that is wanted, each side names so many
+SHORTLIST = 2.4  # for each best token that is wanted, each side names so many
+ROWS_AT_ONCE = 32  # the network's rows are searched in copies, and a small one stays in the cache
 FLOOR = 1e-4  # added to a probability before the gate takes its logarithm
 
 
@@ -95,7 +96,9 @@ class Interpolation(Rule):
         return Scores(parts["sbc"] + parts["neural"], parts=parts)
 
     def answer(self, batch: Batch) -> Answers:
-        shortlist = self._shortlist(batch, self._strides(batch), max(SHORTLIST * batch.top, 1))
+        shortlist = self._shortlist(
+            batch, self._strides(batch), max(round(SHORTLIST * batch.top), 1)
+        )
         queries, weights = batch.queries, self._weights(shortlist)
         mixed = weights[:, None] * shortlist.counted + (1 - weights[:, None]) * shortlist.neural
         best, unsure = _best_listed(shortlist, mixed, weights, batch.top)
@@ -130,7 +133,9 @@ class Interpolation(Rule):
         tokens[:, ours] = self._tokens[np.minimum(entries, len(self._tokens) - 1)]
         logarithms = np.empty(tokens.shape)
         for part, rows in strides:
-            tokens[part, theirs] = best_of_rows(rows.copy(), np.zeros(len(rows)), size)
+            for some in slices(len(rows), ROWS_AT_ONCE):
+                block = rows[some].copy()
+                tokens[part][some, theirs] = best_of_rows(block, np.zeros(len(block)), size)
             logarithms[part] = np.take_along_axis(rows, tokens[part], axis=1)
         asked = self._entries[tokens]
         given = self.counting.answer(batch._replace(top=0, truth=asked)).probability
