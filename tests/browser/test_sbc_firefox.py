@@ -52,7 +52,7 @@ def test_a_word_is_drawn_dragged_and_typed(opened):
     tab.wait_for(f"{CANVAS}.picture.camera.scale < {scale}")
     tab.evaluate("document.querySelector('[aria-label=Query]').select()")
     tab.type("Cats drink")
-    tab.wait_for(f"{TITLE} === 'Cats drink→ tea'")
+    tab.wait_for(f"{TITLE} === 'Cats drink→ coffee'")
     assert "but “cats” is" in tab.evaluate(f"{ROOT}.textContent")
     keep(tab, "sbc-firefox")
 
