@@ -1,8 +1,8 @@
 """The questions on which walks are fitted and measured. Each set has a part for either.
 
-`everyday.jsonl` holds model-written, model-labelled questions on documents that are not part of the
-project. So that it quotes none of them, each place that answers a question is a *fingerprint*: the
-length and checksum of a run of words, which is found again however the document was read.
+The JSON Lines files here hold model-written, model-labelled questions on documents that are not
+part of the project. So that they quote none of them, each place that answers a question is a
+*fingerprint*: the length and checksum of a run of words, found again however the document was read.
 """
 
 import json
@@ -18,6 +18,7 @@ import sbc_lab as lab
 from sbc_lab.memwalker.experiments.measures import score_answer
 
 EVERYDAY = Path(__file__).with_name("everyday.jsonl")
+FOLLOW_UPS, GRID = EVERYDAY.with_name("follow_ups.jsonl"), EVERYDAY.with_name("grid.jsonl")
 PORTUGUESE = "books/dom-casmurro.utf8.txt"
 FILES = {
     "own-words": "own-words.jsonl",
@@ -108,8 +109,11 @@ def document(data: Path | None, name: str) -> lab.Document:
     return next(d for d in lab.datasets.state_of_the_union() if d.name == name)
 
 
-def everyday(data: Path | None, only: Sequence[str] = ()) -> Iterator[Case]:
-    rows = list(map(json.loads, EVERYDAY.read_text("utf-8").splitlines()))
+def labelled(
+    data: Path | None, file: Path, only: Sequence[str] = ()
+) -> Iterator[tuple[Case, dict]]:
+    """Each question of one of our own files, with its line there."""
+    rows = list(map(json.loads, file.read_text("utf-8").splitlines()))
     for name in only or dict.fromkeys(row["document"] for row in rows):
         own, read = [row for row in rows if row["document"] == name], document(data, name)
         found = find_fingerprints(read.text, {mark for row in own for mark in row["places"]})
@@ -118,7 +122,11 @@ def everyday(data: Path | None, only: Sequence[str] = ()) -> Iterator[Case]:
             if row["places"] and not places:
                 print(f"Left out, since the text no longer has its answer: {row['question']}")
                 continue
-            yield Case(read, row["question"], places, row["part"] == "fit")
+            yield Case(read, row["question"], places, row["part"] == "fit"), row
+
+
+def everyday(data: Path | None, only: Sequence[str] = ()) -> Iterator[Case]:
+    return (case for case, _ in labelled(data, EVERYDAY, only))
 
 
 def public(data: Path, file: str) -> Iterator[Case]:

@@ -2,7 +2,7 @@
 
 DATA is as for `benchmarks.answers`, and only the questions that it leaves out are used. The table
 says which features each model has, so to try a feature, add its line there with any weight. Each
-stage builds on those before it. All but the first need the `llm` extra.
+stage builds on those before it. The last three need the `llm` extra.
 """
 
 import argparse
@@ -17,16 +17,17 @@ from pathlib import Path
 import numpy as np
 
 import sbc_lab as lab
-from benchmarks.question_sets import Case, load
+from benchmarks.question_sets import FOLLOW_UPS, Case, labelled, load
 from sbc_lab.common.progress import progress
 from sbc_lab.llm.encoder import default_encoder, load_reranker
+from sbc_lab.memwalker.asking import Asking, following
 from sbc_lab.memwalker.readers.base import Decision, Reader, answer_features
 from sbc_lab.memwalker.readers.extractive import span_features
 from sbc_lab.memwalker.search.candidates import CandidateUnits
 from sbc_lab.memwalker.search.confidence import confidence, confidence_features, reranked_features
 from sbc_lab.memwalker.search.features import measure
 from sbc_lab.memwalker.search.ranking import LINKED, Ranking
-from sbc_lab.memwalker.search.weights import TABLE, WEIGHTS
+from sbc_lab.memwalker.search.weights import TABLE, WEIGHTS, points
 from sbc_lab.memwalker.walk.gathering import gather
 from sbc_lab.memwalker.walk.trail import Rules, Trail
 from tools.made_up import registers, short_reports
@@ -148,6 +149,24 @@ def search(data: Path) -> None:
         fit(given, "meaning", encoder=encoder)
 
 
+def follow_ups(data: Path) -> None:
+    """In one tree of all the documents, so that staying in the same one can be weighed."""
+    given, walker = [pair for pair in labelled(data, FOLLOW_UPS) if pair[0].fit], lab.MemWalker()
+    tree, choices = walker.build(list(dict.fromkeys(case.document for case, _ in given))), []
+    names = names_in("follow_up")
+    for case, row in progress(given, "Searching"):
+        first = walker.ask(tree, row["first"], within=case.document.name, guess=True)
+        asked = following(walker, Asking(case.question), first)
+        query, encoder = tree.index.query(asked.question), default_encoder()
+        ranking = Ranking(tree.index, query, encoder=encoder, earlier=asked.earlier)
+        c, model = CandidateUnits(ranking.asked, ranking.shortlist), f"rank_by_{ranking.method}"
+        features = asked.earlier.features(c) | {"own": points(model, measure(c, names_in(model)))}
+        here = c.layout.document_of[c.units] == tree.documents.index(case.document)
+        choices.append(Choice(features, right_units(c, case.places) & here, 1.0))
+    fitted = fit_choices(choices, ["own", *names])
+    store("follow_up", {name: fitted[name] / fitted["own"] for name in names})
+
+
 def reranker(data: Path) -> None:
     search = {"encoder": default_encoder(), "rerank": load_reranker(RERANKER).score}
     found = list(rankings([e for e in examples(data, 0.12) if not e[0].hops], **search))
@@ -206,7 +225,7 @@ def remembered(spans: Callable) -> Callable:
 
 
 def main() -> None:
-    stages = {stage.__name__: stage for stage in (search, reranker, careful, model)}
+    stages = {stage.__name__: stage for stage in (search, follow_ups, reranker, careful, model)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

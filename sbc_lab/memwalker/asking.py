@@ -10,6 +10,7 @@ from sbc_lab.llm.encoder import DEFAULT_ENCODER, default_encoder, load_reranker,
 from sbc_lab.memwalker.overview.requests import Request, outline, request_in, subject_of
 from sbc_lab.memwalker.overview.summary import WORDS, summarize
 from sbc_lab.memwalker.readers.base import Reader
+from sbc_lab.memwalker.search.abbreviations import spelt_out
 from sbc_lab.memwalker.search.earlier import Earlier
 from sbc_lab.memwalker.search.meaning import TextEncoder
 from sbc_lab.memwalker.search.query import Query
@@ -66,11 +67,12 @@ def answer(walker: Settings, tree: MemoryTree, asked: Asking, on_step: OnStep = 
 def walk(walker: Settings, tree: MemoryTree, asked: Asking, on_step: OnStep = None) -> Walk:
     """Search, and have the reader check what is found."""
     leaves = None if asked.scope is None else leaves_in(tree, asked.scope)
-    query = tree.index.query(asked.question, asked.options)
-    walker.reader.room(query)  # too long a question is refused before any search
+    walker.reader.room(Query(asked.question, asked.options))  # refused at once if too long
+    numbers = {named.place[0] for named in asked.scope or ()} or range(len(tree.documents))
+    texts, encoder = [tree.documents[n].text for n in numbers], load_encoder(walker.encoder)
+    query = tree.index.query(spelt_out(asked.question, texts, encoder), asked.options)
     max_steps = walker.max_steps or _DESCENTS * (tree.depth + 1)
     rules = Rules(walker.strategy, walker.working_memory, max_steps, asked.guess, on_step, leaves)
-    encoder = load_encoder(walker.encoder)
     rerank = load_reranker(walker.reranker).score if walker.reranker else None
     ranking = Ranking(
         tree.index, query, encoder=encoder, rerank=rerank, leaves=leaves, earlier=asked.earlier
@@ -79,7 +81,8 @@ def walk(walker: Settings, tree: MemoryTree, asked: Asking, on_step: OnStep = No
     if walker.encoder and ranking.method != "meaning":
         cause = "does not know the text's language" if encoder else "could not be fetched"
         search += f", since the encoder {walker.encoder} {cause}"
-    return run_walk(Trail(tree, walker.reader, ranking, rules), search)
+    found = run_walk(Trail(tree, walker.reader, ranking, rules), search)
+    return replace(found, question=asked.question)
 
 
 def load_encoder(name: str | None) -> TextEncoder | None:

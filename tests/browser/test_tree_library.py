@@ -34,6 +34,7 @@ def test_a_thread_its_page_and_saving(notebook, server):
     expect(panel.locator(".sbc-asked")).to_have_text("Where was the Petrel built?")
     panel.get_by_role("button", name="Start afresh").click()
     expect(panel.locator(".sbc-verdict")).to_contain_text("Ask a question")
+    expect(panel.get_by_label("File name")).to_be_hidden()
     panel.get_by_role("button", name="Save…").click()
     panel.get_by_label("File name").fill("kept")
     panel.get_by_role("button", name="Save the tree").click()

@@ -3,6 +3,7 @@
 Every array here has a column for each *unit* of those passages, in reading order.
 """
 
+import re
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -11,13 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbc_lab.llm.onnx_encoder import Encoded
-from sbc_lab.memwalker.search.english import ASKED_IN_ENGLISH
+from sbc_lab.memwalker.search.english import ASKED_IN_ENGLISH, LOOKS_LIKE
 from sbc_lab.memwalker.search.index import Index
 from sbc_lab.memwalker.search.meaning import Similarity, TextEncoder
 from sbc_lab.memwalker.search.query import Query
-from sbc_lab.memwalker.search.terms import NOT, plainly, term_spans
+from sbc_lab.memwalker.search.terms import NOT, content_terms, plainly, term_spans
 from sbc_lab.memwalker.search.words import Floats, Ints, Mask, standard
+from sbc_lab.text.sentences import cells
 
+_ASIDE = re.compile(r"\(.*?\)")  # as in "Net income (loss)"
 _SAMPLE = 12  # passages that tell the language
 SHORTLIST = 60  # passages; encoding them takes about half a second
 
@@ -176,6 +179,16 @@ class CandidateUnits:
         leaves = self.layout.leaf_of
         found = self._by_term(_among(leaves[self.units], leaves[hits]) for hits in self._hits)
         return np.asarray(found | self.in_passage)
+
+    @cached_property
+    def label_shares(self) -> Floats:
+        shares = np.zeros(len(self.units))
+        for at in np.flatnonzero(self.layout.kinds[self.units] == "row"):
+            label = _ASIDE.sub("", next(filter(None, cells(self.texts[at])), ""))
+            stems = [stem for stem in content_terms(label) if not stem.isdigit()]
+            if stems and LOOKS_LIKE["figure"].search(self.texts[at]):
+                shares[at] = sum(stem in self.query.keywords for stem in stems) / len(stems)
+        return shares
 
     @property
     def echoes(self) -> Mask:

@@ -101,6 +101,9 @@ LOOKS_LIKE = {
     ),
     "name": re.compile(r"\b[A-Z][\w.]+ (?:[A-Z]\. )?[A-Z]\w+"),
 }
+ASKS_WHAT = re.compile(  # or is only a noun: "Gross margin?"
+    r"(?!\W*(?:who|where|how|why|which|did|do|does|is|are|was|were|has|have|can|will)\b)", re.I
+)
 ASKED_IN_ENGLISH = re.compile(r"\b(?:what|which|who|when|where|why|how|the)\b", re.I)
 ASKS_FOR_LIST = re.compile(r"\W*(?:(?:what|who|which) (?:\w+s )?(?:are|were)|list|name)\b", re.I)
 ANNOUNCES = re.compile(r"[:：]\s*\Z|following|follows|below|\b[Tt]able")  # a list or a table

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbc_lab.memwalker.search.candidates import CandidateUnits
-from sbc_lab.memwalker.search.english import CROSS_REFERENCE, LOOKS_LIKE, REFERENCE_TITLE
+from sbc_lab.memwalker.search.english import ASKS_WHAT, CROSS_REFERENCE, LOOKS_LIKE, REFERENCE_TITLE
 from sbc_lab.memwalker.search.terms import NOT, is_content, terms, typed_as_name
 
 Values = NDArray[Any]  # one for each unit
@@ -96,6 +96,12 @@ def title_is_asked(c: CandidateUnits) -> Values:
 
 
 @feature
+def label_is_asked(c: CandidateUnits) -> Values:
+    """For a row with figures, the share of the words of its first cell that the question has."""
+    return c.label_shares
+
+
+@feature
 def lacks_number(c: CandidateUnits) -> Values:
     """The question has a year or another number, and the unit's context does not."""
     return np.asarray((~c.in_context[_numbers(c)]).any(axis=0))
@@ -134,6 +140,10 @@ def _has_kind(c: CandidateUnits, kind: str) -> Values:
     """Whether that kind is asked for, and the unit has one that the question does not."""
     if c.query.kind != kind:
         return np.zeros(len(c.units), bool)
+    return _has_new(c, kind)
+
+
+def _has_new(c: CandidateUnits, kind: str) -> Values:
     given = set(LOOKS_LIKE[kind].findall(c.query.text))
     return np.array([not given.issuperset(LOOKS_LIKE[kind].findall(text)) for text in c.texts])
 
@@ -156,6 +166,14 @@ def has_reason(c: CandidateUnits) -> Values:
 @feature
 def has_name(c: CandidateUnits) -> Values:
     return _has_kind(c, "name")
+
+
+@feature
+def has_figure_for_label(c: CandidateUnits) -> Values:
+    """ "What was revenue?" asks for a figure as far as some table has a row of that name."""
+    if c.query.kind or not ASKS_WHAT.match(c.query.text):
+        return np.zeros(len(c.units))
+    return np.asarray(_has_new(c, "figure") * c.label_shares.max())
 
 
 @feature

@@ -64,8 +64,8 @@ class Step:
 class Walk:
     """`answer` is None for no answer. With options it is the option's text, at `choice`.
 
-    `question` is as it was typed, and `understood` is what was searched for, which differs for a
-    follow-up. If the `kind` is a summary or an outline, no step was taken and `confidence` is NaN.
+    `question` is as it was typed, and `understood` is what was searched for, as a follow-up made
+    whole. If the `kind` is a summary or an outline, no step was taken and `confidence` is NaN.
     """
 
     question: str
