@@ -115,12 +115,8 @@ class Reranker:
     """A cross-encoder, which reads a question and a passage together."""
 
     def __init__(self, name: str) -> None:
-        # The library would make up a way to score with any other model, and give nonsense.
-        kinds = hub.load("AutoConfig", name).architectures or ()
-        if not any(kind.endswith("SequenceClassification") for kind in kinds):
-            raise InputError(
-                f"{name} is not a cross-encoder, as cross-encoder/ms-marco-MiniLM-L6-v2 is"
-            )
+        wanted = "a cross-encoder, as cross-encoder/ms-marco-MiniLM-L6-v2 is"
+        hub.check_task(name, "SequenceClassification", wanted)
         self.name, self._model = name, _load("CrossEncoder", name)
         if (labels := self._model.num_labels) != 1:
             raise InputError(f"{name} gives {labels} scores to a passage, and a reranker gives one")

@@ -27,6 +27,12 @@ def load(kind: str, name: str, **options: object) -> Any:
         return getattr(transformers, kind).from_pretrained(name, trust_remote_code=False, **options)
 
 
+def check_task(name: str, task: str, wanted: str) -> None:
+    """Refuse a model made for another task, to which the library would give an untrained head."""
+    if not any(kind.endswith(task) for kind in load("AutoConfig", name).architectures or ()):
+        raise InputError(f"{name} is not {wanted}")
+
+
 @contextmanager
 def loading(name: str) -> Iterator[None]:
     """Whatever goes wrong within is reported as a fault of the model `name`."""

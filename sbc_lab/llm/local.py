@@ -1,4 +1,8 @@
-"""A Hugging Face model that runs in this process."""
+"""A Hugging Face model that runs in this process.
+
+If a template opens <think> regardless, the model thinks before a summary, and the thought is closed
+empty before replies are scored.
+"""
 
 import copy
 import hashlib

@@ -1,4 +1,10 @@
-"""A model behind an OpenAI-compatible server: Ollama, llama.cpp, vLLM or a hosted one."""
+"""A model behind an OpenAI-compatible server: Ollama, llama.cpp, vLLM or a hosted one.
+
+A model's thinking is taken from `reasoning_content`, `reasoning` or a <think> block. A reply that
+thinking cut short is never used or cached: it is asked for again with a larger budget, which later
+calls keep. Hidden thinking shows in `usage`, or in a reply far shorter than its budget. To tell a
+thought whose tag the template opened from a model that runs on, one trial prompt may be sent.
+"""
 
 import math
 import re

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sbc_lab.common.errors import InputError, import_extra
+from sbc_lab.common.errors import import_extra
 from sbc_lab.llm import hub
 
 _LONGEST_ANSWER = 30  # tokens
@@ -25,11 +25,8 @@ class FoundSpan(NamedTuple):
 
 class SpanFinder:
     def __init__(self, name: str) -> None:
-        kinds = hub.load("AutoConfig", name).architectures or ()
-        if not any(kind.endswith("ForQuestionAnswering") for kind in kinds):
-            raise InputError(
-                f"{name} is not a question-answering model, as deepset/tinyroberta-squad2 is"
-            )
+        wanted = "a question-answering model, as deepset/tinyroberta-squad2 is"
+        hub.check_task(name, "ForQuestionAnswering", wanted)
         self._tokenizer = hub.load("AutoTokenizer", name)
         network = hub.load("AutoModelForQuestionAnswering", name, dtype="float32")
         self._network = network.to(hub.best_device()).eval()

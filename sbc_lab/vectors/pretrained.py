@@ -7,13 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbc_lab.common.errors import InputError, LabError, brief, warn
-from sbc_lab.common.progress import progress
 from sbc_lab.common.storage import StrPath
 from sbc_lab.llm import hub
 from sbc_lab.llm.encoder import load_encoder
 from sbc_lab.llm.fetch import fetch
 
-_BATCH = 2048  # words
 _PIECES = 64  # of one word: more than any real word has
 
 
@@ -31,8 +29,7 @@ def embed_words(name: StrPath, words: Sequence[str]) -> NDArray[np.float32]:
     encoder = load_encoder(name)
     if callable(encoder.tokenizer):  # a model of static vectors has another kind, or none
         _spell(name, encoder.tokenizer, words)
-    starts = progress(range(0, len(words), _BATCH), "Embedding words", unit="batch")
-    return np.concatenate([encoder.words(words[start : start + _BATCH]) for start in starts])
+    return encoder.words(words)
 
 
 def _input_embeddings(name: str, words: Sequence[str]) -> NDArray[np.float32]:

@@ -1,4 +1,8 @@
-"""What a failed request means. Its status decides what is done, and its wording only the advice."""
+"""What a failed request means. Its status decides what is done, and its wording only the advice.
+
+A 200 with an error in its body is a failure too, and any half answer is discarded. A 403 to one
+prompt and not to a greeting is moderation.
+"""
 
 import json
 from contextlib import suppress

@@ -4,7 +4,7 @@ from base64 import b64decode, b64encode
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,6 +30,11 @@ _LONGEST_PASSAGE = 200  # tokens
 def passage_tokens(reader: Reader) -> int:
     """Retrieval's default passage: short enough that at least three share the window."""
     return max(1, min(_LONGEST_PASSAGE, reader.sizes().longest_segment * 3 // 10))
+
+
+class PassageIndex(NamedTuple):
+    units: Index  # which weighs a question's terms as a walk does
+    words: WordIndex  # of the passages
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,17 +79,15 @@ class Passages:
         return cls(document, spans, record["sizes"], record["encoder"], vectors)
 
     @cached_property
-    def index(self) -> Index:
-        return Index([self.document], [(0, start, end) for start, end in self.spans])
-
-    @cached_property
-    def _words(self) -> WordIndex:
-        return WordIndex([self.text[start:end] for start, end in self.spans])
+    def index(self) -> PassageIndex:
+        spans = [(0, start, end) for start, end in self.spans]
+        texts = [self.text[start:end] for start, end in self.spans]
+        return PassageIndex(Index([self.document], spans), WordIndex(texts))
 
     def bm25(self, query: Query) -> Floats:
         """With the walk's own terms, of which an option's count half."""
         shares = {s: w / query.idf[s] for s, w in query.weights.items() if is_content(s)}
-        parts = (share * self._words.bm25(stem) for stem, share in shares.items())
+        parts = (share * self.index.words.bm25(stem) for stem, share in shares.items())
         return sum(parts, np.zeros(len(self.spans)))
 
 

@@ -171,7 +171,7 @@ def _walk(method: Method, tree: MemoryTree, query: Query) -> Record:
 
 
 def _read(method: Method, passages: Passages, query: Query) -> Record:
-    query = passages.index.query(query.text, query.options)
+    query = passages.index.units.query(query.text, query.options)
     reading = baselines.read(
         method.kind, passages, method.reader, query, guess=method.guess, reranker=method.reranker
     )

@@ -23,7 +23,7 @@ from sbc_lab.memwalker.search.layout import WORDS
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.query import Query
 from sbc_lab.memwalker.search.ranking import Ranking
-from sbc_lab.memwalker.search.terms import cased_words, held_keywords, keywords
+from sbc_lab.memwalker.search.terms import held_keywords, keywords
 from sbc_lab.text.segments import Count, clip, count_words
 
 _CONVINCING = 1 / 2  # the share of the question that a text needs if the search did not choose it
@@ -89,7 +89,7 @@ class LexicalReader(Reader):
         shown = [clip(branch.summary, share, count_words) for branch in branches]
         best = max(range(len(shown)), key=lambda at: query.weight_in(shown[at]))
         reasoning = "No summary has a word of the question, so the first is tried."
-        held = held_keywords(cased_words(shown[best]))
+        held = held_keywords(shown[best])
         if found := [word for stem, word in keywords(_asked(query)).items() if stem in held]:
             reasoning = f"Summary {best + 1} matches best, by: {', '.join(found)}."
         decision = Decision("descend", best, reply=str(best + 1), reasoning=reasoning)
@@ -122,11 +122,11 @@ class LexicalReader(Reader):
         first = passages[0]
         if first.mark:
             return quoting(_with_second_hop(query, passages), _has(query, first))
-        found = _held(query, joined([first]))
+        found = query.held_in(joined([first]))
         # One shared word is a coincidence, unless it carries half of the question.
         is_enough = len(found) > 1 or query.share(found) >= _CONVINCING
         if mode == "explore":
-            is_enough &= query.share({*found, *_held(query, recalled)}) >= _CONVINCING
+            is_enough &= query.share({*found, *query.held_in(recalled)}) >= _CONVINCING
         if (is_enough or mode == "force") and (best := best_part(query, first)):
             return quoting([best], _has(query, first))
         return Decision("back", reasoning=_has(query, first))
@@ -156,20 +156,15 @@ def _with_second_hop(query: Query, passages: Sequence[Passage]) -> list[Passage]
     """The first passage, and the marked sentence of one that it links to and that completes it."""
     first, second = passages[0], next(iter(passages[1:]), None)
     if second and second.via and second.mark:
-        added = set(_held(query, second.marked)) - set(_held(query, joined([first])))
+        added = set(query.held_in(second.marked)) - set(query.held_in(joined([first])))
         fits = count_words(f"{first.text} {second.marked}") <= WORDS
         if fits and query.share(added) >= _SECOND_HOP:
             return [first, second.part(*second.mark)]
     return [first]
 
 
-def _held(query: Query, text: str) -> list[str]:
-    held = held_keywords(cased_words(text))
-    return [stem for stem in query.keywords if stem in held]
-
-
 def _has(query: Query, passage: Passage) -> str:
-    if not (found := _held(query, joined([passage]))):
+    if not (found := query.held_in(joined([passage]))):
         return "The passage has no word of the question."
     words = ", ".join(dict.fromkeys(query.keywords[stem] for stem in found))
     return f"The passage has: {words}. That is {query.share(found):.0%} of the question's weight."

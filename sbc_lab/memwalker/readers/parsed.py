@@ -1,4 +1,9 @@
-"""The reader for a model that can keep to a form: it is told the form, and its reply is parsed."""
+"""The reader for a model that can keep to a form: it is told the form, and its reply is parsed.
+
+A server is held to a schema that allows only the actions on offer and texts of a bounded length. Of
+a reply that was cut, only whole lines or JSON values count, and one that hands back the form's
+wording is unreadable. A filtered passage is tried again without working memory.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -6,7 +6,6 @@ from itertools import compress
 from sbc_lab.memwalker.search.features import FEATURES, measure
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.ranking import Ranking
-from sbc_lab.memwalker.search.terms import cased_words, held_keywords
 from sbc_lab.memwalker.search.weights import WEIGHTS, chance, log_odds
 
 
@@ -60,7 +59,7 @@ def missing_words(ranking: Ranking, passages: Sequence[Passage]) -> tuple[str, .
     layout = ranking.index.layout
     texts = [text for p in passages for text in (p.text, *p.titles)]
     texts += [title for p in passages for title in layout.sections_over(layout.units_in(p).start)]
-    held = held_keywords(cased_words("\n".join(texts)))
+    held = set(ranking.query.held_in("\n".join(texts)))
     return _as_typed(ranking, ranking.query.keywords.keys() - held)
 
 

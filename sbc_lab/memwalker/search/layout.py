@@ -19,7 +19,7 @@ from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.words import Ints, Mask
 from sbc_lab.text.document import Document, titles_at
 from sbc_lab.text.segments import count_words, segments, trimmed
-from sbc_lab.text.sentences import Span, Unit, cells, units
+from sbc_lab.text.sentences import Unit, cells, units
 
 Place = tuple[int, int, int]  # a document's position, and a span of its characters
 
@@ -120,9 +120,9 @@ class Layout:
             leaf=int(self.leaf_of[(mark or units).start]),
         )
 
-    def units_in(self, passage: Passage, span: Span | None = None) -> range:
-        """The units that a passage touches, or else a span of its document."""
-        document, (start, end) = self.leaves[passage.leaf][0], span or passage.span
+    def units_in(self, passage: Passage) -> range:
+        """The units that a passage touches."""
+        document, (start, end) = self.leaves[passage.leaf][0], passage.span
         low, high = np.searchsorted(self.document_of, [document, document + 1]).tolist()
         first, stop = (
             bisect_left(self.units, edge, low, high, key=lambda unit: unit.start)

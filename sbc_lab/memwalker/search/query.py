@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from sbc_lab.memwalker.search.english import ASKS_FOR, FRAMING
-from sbc_lab.memwalker.search.terms import cased_words, content_terms, held_keywords, keywords
+from sbc_lab.memwalker.search.terms import content_terms, held_keywords, keywords
 
 _LESSER = 1 / 2  # the weight of an option's term, or of one that only frames the question
 
@@ -42,7 +42,12 @@ class Query:
         own = (self.weights[stem] for stem in self.keywords.keys() & set(stems))
         return math.fsum(own) / (math.fsum(map(self.weights.__getitem__, self.keywords)) or 1)
 
+    def held_in(self, text: str) -> list[str]:
+        """Those of its keywords that a text has."""
+        held = held_keywords(text)
+        return [stem for stem in self.keywords if stem in held]
+
     def weight_in(self, text: str) -> float:
         """The weight of those of its terms that a text has."""
-        held = held_keywords(cased_words(text))
+        held = held_keywords(text)
         return math.fsum(weight for stem, weight in self.weights.items() if stem in held)

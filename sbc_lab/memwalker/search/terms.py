@@ -2,11 +2,13 @@
 
 A *word* is as it is written. Its *term* is its stem, without case, accents or vowel marks. A
 function word's term is the word after a space, and all negations have the one term `NOT`.
+
+"May", "IT", "C++" and "C#" keep their sense, "1,000" is 1000, "U.S.A." is USA, and "sessionTimeout"
+and "l'eau" are found by their parts.
 """
 
 import re
 import unicodedata
-from collections.abc import Sequence
 from functools import lru_cache
 
 import Stemmer
@@ -21,8 +23,8 @@ _TOKENIZER = Tokenizer(lowercase=False)
 _UNSPACED = re.compile(f"([{UNSPACED}])")
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05c7\u0610-\u061a\u0640\u064b-\u065f\u0670]")
 _CONTRACTION = re.compile(r"'(?:s|d|ll|re|ve|m)\Z")
-# Each pattern starts with its sign, which is found fast.
 _INNER_DOT = re.compile(r"\.(?<=\b[A-Za-z]\.)(?=[A-Za-z]\b)")  # U.S.A.
+# Signs that are part of a word. Each pattern starts with its sign, which is found fast.
 _SIGNS = (
     (re.compile(r",(?<=\d,)(?=\d{3}(?!\d))"), ""),  # 1,000
     (re.compile(r"\+\+(?<=[A-Za-z]\+\+)"), "plusplus"),  # C++
@@ -131,6 +133,7 @@ def typed_as_name(word: str, question: str) -> bool:
     return not word.islower() and not question.startswith(word) and not question.isupper()
 
 
-def held_keywords(found: Sequence[str]) -> set[str]:
-    """Every keyword that a run of cased words could match."""
+def held_keywords(text: str) -> set[str]:
+    """Every keyword that a text could match."""
+    found = cased_words(text)
     return {*map(term, found), *found[1:], *(word for word in found[:1] if len(word) > 1)}

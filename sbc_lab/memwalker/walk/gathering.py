@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from sbc_lab.memwalker.readers.base import joined
 from sbc_lab.memwalker.search.passage import Passage
-from sbc_lab.memwalker.search.terms import cased_words, held_keywords
 from sbc_lab.memwalker.walk.trail import Trail
 from sbc_lab.text.segments import segments, trimmed
 
@@ -23,8 +22,8 @@ def gather(trail: Trail, leads: Sequence[Passage], most: int) -> list[Passage]:
             gathered.append(passage)
 
     for lead in leads[1 : min(most, trail.reader.most_leads)]:
-        held = held_keywords(cased_words(joined(gathered)))
-        adds = (trail.query.keywords.keys() - held) & held_keywords(cased_words(joined([lead])))
+        held = trail.query.held_in(joined(gathered))
+        adds = set(trail.query.held_in(joined([lead]))).difference(held)
         if lead.via or adds or lead.score > leads[0].score - _BEHIND:
             add(lead)
     for lead in list(gathered):
@@ -62,12 +61,11 @@ def _cut_to_fit(trail: Trail, lead: Passage) -> Passage:
 
 def leaf_parts(trail: Trail, leaf: int) -> list[Passage]:
     """A leaf's text in parts that fit beside the question, with their titles if there is room."""
-    layout, place, count = (
+    layout, whole, count = (
         trail.tree.index.layout,
-        trail.tree.leaves[leaf],
+        trail.whole_leaf(leaf),
         trail.reader.count_tokens,
     )
-    whole = Passage(trail.tree.documents[place.document], place.start, place.end, leaf=leaf)
 
     def titled(part: Passage) -> Passage:
         return replace(part, titles=layout.passage(layout.units_in(part)).titles)

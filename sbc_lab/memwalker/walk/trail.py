@@ -78,13 +78,16 @@ class Trail:
         if self.steps_left <= 0:
             raise WalkEnded("out_of_steps")
 
+    def whole_leaf(self, leaf: int) -> Passage:
+        place = self.tree.leaves[leaf]
+        return Passage(self.tree.documents[place.document], place.start, place.end, leaf=leaf)
+
     def memory(self, leaf: int) -> list[str]:
         """Working memory at a leaf: the summaries on the way to it, then the titles over it."""
         if not self.rules.working_memory:
             return []
-        layout, place = self.tree.index.layout, self.tree.leaves[leaf]
-        start = Passage(self.tree.documents[place.document], place.start, place.end, leaf=leaf)
-        titles = " > ".join(layout.sections_over(layout.units_in(start).start))
+        layout = self.tree.index.layout
+        titles = " > ".join(layout.sections_over(layout.units_in(self.whole_leaf(leaf)).start))
         return [*(node.summary for node in self.tree.ancestors(leaf)), titles]
 
     def ask(self, at: Node | Passage, call: Callable[[int], Decision]) -> Decision:
