@@ -109,7 +109,7 @@ def _printable(text: str) -> str:
 
 
 def _as_json(walk: Walk) -> dict[str, object]:
-    own = ("question", "answer", "outcome", "kind", "strategy", "reader", "search")
+    own = ("question", "understood", "answer", "outcome", "kind", "strategy", "reader", "search")
     doubt = ("weak", "missing", "absent", "rivals")
     return {name: getattr(walk, name) for name in own + doubt} | {
         "confidence": walk.confidence if walk.kind == "answer" else None,
