@@ -157,6 +157,8 @@ def follow_ups(data: Path) -> None:
     for case, row in progress(given, "Searching"):
         first = walker.ask(tree, row["first"], within=case.document.name, guess=True)
         asked = following(walker, Asking(case.question), first)
+        if asked.earlier is None:
+            continue
         query, encoder = tree.index.query(asked.question), default_encoder()
         ranking = Ranking(tree.index, query, encoder=encoder, earlier=asked.earlier)
         c, model = CandidateUnits(ranking.asked, ranking.shortlist), f"rank_by_{ranking.method}"

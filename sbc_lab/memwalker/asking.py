@@ -53,8 +53,9 @@ def following(walker: Settings, asked: Asking, after: Walk) -> Asking:
     said = answer_in_words(after) if after.answer else ""
     whole = walker.reader.rewrite(asked.question, after.understood, said)
     whole = whole or standing_alone(asked.question, after, load_encoder(walker.encoder))
-    leans = whole != asked.question
-    earlier = Earlier(after.understood, after.passages[0], leans) if after.passages else None
+    earlier = Earlier(after.understood, after.passages[0]) if after.passages else None
+    if earlier and earlier.is_left(after.tree.index, Query(whole)):
+        earlier = None
     return asked._replace(question=whole, scope=asked.scope or after.scope, earlier=earlier)
 
 

@@ -24,7 +24,7 @@ _LANGUAGE_SAMPLE = 40  # sentences
 
 def chosen_sentences(
     index: Index, leaves: Mask, words: int, encoder: TextEncoder | None
-) -> list[tuple[str, Passage | None]]:
+) -> list[tuple[str, Passage]]:
     """At most `words` of some leaves, in reading order, each sentence with its place."""
     layout = index.layout
     inside = np.flatnonzero(leaves[layout.leaf_of] & (layout.passage_of >= 0))

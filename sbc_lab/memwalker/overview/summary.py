@@ -16,7 +16,7 @@ from sbc_lab.memwalker.tree.within import Named, by_documents, leaves_in
 WORDS = 150  # in a summary, unless another length is asked for
 _LEAST_SHARE = 30  # words; with fewer for each of several documents, they are taken as one text
 
-Cited = tuple[str, Passage | None]  # a sentence, and the passage that it is or that supports it
+Cited = tuple[str, Passage]  # a sentence, and the passage that it is or that supports it
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,7 +36,7 @@ class Summary:
 
     @property
     def passages(self) -> tuple[Passage, ...]:
-        cited = (passage for _, own in self.paragraphs for _, passage in own if passage)
+        cited = (passage for _, own in self.paragraphs for _, passage in own)
         return tuple(dict.fromkeys(cited))
 
     def __str__(self) -> str:
@@ -59,9 +59,7 @@ class Summary:
         numbers = {p: f" [{n}]" for n, p in enumerate(self.passages, 1) if numbered}
         return "\n\n".join(
             f"{name}: " * bool(name)
-            + " ".join(
-                text + (numbers.get(passage, "") if passage else "") for text, passage in own
-            )
+            + " ".join(text + numbers.get(passage, "") for text, passage in own)
             for name, own in self.paragraphs
         )
 

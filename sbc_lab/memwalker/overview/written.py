@@ -2,7 +2,13 @@
 
 A model writes only so much in one reply, so the text is cut into as many runs as the length needs.
 For each run it is shown the finest nodes whose summaries fit its window, or the leaves' own text.
+
+A model may make things up. So a sentence with a name or a number that the run lacks gives way to
+the text's own sentence that is nearest to it. A small model's does so for any word that is not in
+that sentence's passage.
 """
+
+from itertools import accumulate
 
 import numpy as np
 
@@ -11,6 +17,7 @@ from sbc_lab.memwalker.readers.base import Reader
 from sbc_lab.memwalker.search.meaning import TextEncoder
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.ranking import Ranking
+from sbc_lab.memwalker.search.terms import held_keywords, keywords, typed_as_name
 from sbc_lab.memwalker.search.words import Ints, Mask
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree, Node
 from sbc_lab.text.segments import clip, count_words
@@ -21,7 +28,7 @@ _TOKENS_A_WORD = 5 / 3  # as the prompt for a summary assumes
 
 def written_sentences(
     tree: MemoryTree, leaves: Mask, words: int, reader: Reader, encoder: TextEncoder | None
-) -> list[tuple[str, Passage | None]]:
+) -> list[tuple[str, Passage]]:
     """At most `words` on some leaves. Each sentence has the passage that a search for it finds."""
     own = np.flatnonzero(leaves & ~tree.index.layout.only_heading)
     if not len(own):
@@ -29,16 +36,31 @@ def written_sentences(
     tokens = round(words * _TOKENS_A_WORD)
     runs = _even_runs(tree, own, -(-tokens // reader.sizes().summary))
 
-    def write(run: Ints) -> list[tuple[str, Passage | None]]:
+    def write(run: Ints) -> list[tuple[str, Passage]]:
         inside = np.isin(np.arange(len(leaves)), run)
         shown = "\n\n".join(_finest_texts(tree, inside, reader))
         text, _ = reader.summarize(shown, tokens // len(runs), reader.count_tokens)
-        found = _whole_sentences(text, words // len(runs))
-        return [(one, _source(tree, inside, one, encoder)) for one in found]
+        held = held_keywords(" ".join(map(tree.leaf_text, run.tolist())))
+        found = []
+        for sentence in _whole_sentences(text, words // len(runs)):
+            if source := _source(tree, inside, sentence, encoder):
+                is_kept = _is_supported(sentence, source, held, reader)
+                found.append((sentence if is_kept else " ".join(source.marked.split()), source))
+        return found
 
     with threads(reader.parallel, "summary") as pool:
         done = run_jobs(write, [(run,) for run in runs], pool, "Writing", len(runs))
-        return list(dict(pair for pairs in in_order(done) for pair in pairs).items())
+        written = dict(pair for pairs in in_order(done) for pair in pairs)
+    sizes = accumulate(map(count_words, written))
+    fitting = [pair for pair, size in zip(written.items(), sizes, strict=True) if size <= words]
+    return fitting or [(clip(text, words, count_words), own) for text, own in written.items()][:1]
+
+
+def _is_supported(sentence: str, source: Passage, held: set[str], reader: Reader) -> bool:
+    said = keywords(sentence)
+    if not reader.paraphrases:
+        return said.keys() <= held_keywords("\n".join([*source.titles, source.text]))
+    return all(stem in held for stem, word in said.items() if typed_as_name(word, sentence))
 
 
 def _even_runs(tree: MemoryTree, leaves: Ints, count: int) -> list[Ints]:
@@ -74,7 +96,7 @@ def _whole_sentences(text: str, words: int) -> list[str]:
     found = list(filter(None, found))
     while len(found) > 1 and (count_words(" ".join(found)) > words or found[-1][-1].isalnum()):
         found.pop()
-    return [clip(one, max(words, 1), count_words) for one in found]
+    return found
 
 
 def _source(

@@ -76,6 +76,7 @@ class Reader(ABC):
     extractive = False  # its answers and summaries are pieces of the text, and need no prompt
     most_leads = 8  # that it is given at once
     steer = False  # it chooses the branch where the best two leads are close
+    paraphrases = False  # it can be trusted to put the text in other words
     wanders = True  # it can find its way by the summaries, with no lead and no word to go by
 
     @property

@@ -38,6 +38,7 @@ class LLMReader(Reader):
                 raise InputError(f"{name} must be True, False or None, not {brief(value)}")
         self._cached = CachedModel(model, cache)
         self.model, self.name, self.parallel = model, self._cached.name, self._cached.parallel
+        self.paraphrases = not self._cached.small
         self.reasoning = not self._cached.small if reasoning is None else bool(reasoning)
         self.steer = not self._cached.small if steer is None else bool(steer)
 

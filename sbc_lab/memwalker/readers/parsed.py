@@ -27,6 +27,8 @@ from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.search.query import Query
 from sbc_lab.text.segments import clip
 
+_THREAD = 120  # tokens each of the question and the answer that a follow-up comes after
+
 
 class ParsedReader(PromptedReader):
     def _reply_tokens(self, reasoning: bool) -> int:
@@ -58,6 +60,18 @@ class ParsedReader(PromptedReader):
             if summary and (attempt or not (reply.cut or self.count_tokens(summary) >= tokens)):
                 return summary, cost
         raise LabError(f"{self.name} gave an empty summary three times, for {brief(text.strip())}")
+
+    def rewrite(self, question: str, earlier: str, answer: str) -> str | None:
+        def render(size: int) -> str:
+            asked, said = (clip(text, size, self.count_tokens) for text in (earlier, answer))
+            return prompts.rewrite(question, asked, said)
+
+        tokens = self._reply_tokens(False)
+        try:
+            reply = self.model.complete(self._fit(render, _THREAD, self.model.room(tokens)), tokens)
+        except Filtered:
+            return None
+        return replies.read_question(reply.text, question, earlier, answer)
 
     def note(self, query: Query, notes: str, text: str, budget: int) -> Decision:
         def render(size: int) -> str:

@@ -6,7 +6,7 @@ from string import ascii_uppercase as LETTERS
 
 from sbc_lab.common.errors import InputError
 from sbc_lab.llm.cached_model import CachedModel
-from sbc_lab.llm.model import Completion, Filtered
+from sbc_lab.llm.model import Completion
 from sbc_lab.memwalker.readers.base import Branch, Cost, Reader
 from sbc_lab.memwalker.search.query import Query
 from sbc_lab.text.segments import Count, clip, segments
@@ -14,12 +14,6 @@ from sbc_lab.text.segments import Count, clip, segments
 REFUSAL = "unanswerable"
 SLACK = 4  # text can take a few more tokens inside a prompt than on its own
 _LEAST_TEXT = 24  # tokens of text below which reading beside a question is pointless
-_THREAD = 120  # tokens each of the question and the answer that a follow-up comes after
-_REWRITE = (
-    "Rewrite the last question so that it can be understood without the earlier one. Put in the "
-    "names, subjects and years that it leaves out or only points to. If it needs nothing, repeat "
-    "it. Reply with the question alone."
-)
 
 
 def paragraphs(*parts: str) -> str:
@@ -91,29 +85,6 @@ class PromptedReader(Reader):
             cost = sum((spent for _, spent in done), cost)
         summary, spent = self._write_summary(text, tokens, parent)
         return clip(summary, budget, count), cost + spent
-
-    def rewrite(self, question: str, earlier: str, answer: str) -> str | None:
-        """A reply is taken only if it is one question, and more than a copy of the earlier one."""
-
-        def render(size: int) -> str:
-            asked, said = (clip(text, size, self.count_tokens) for text in (earlier, answer))
-            return paragraphs(
-                _REWRITE,
-                f"Earlier question: {asked}\nIts answer: {said or 'None was found.'}",
-                f"Last question: {question}\nRewritten question:",
-            )
-
-        tokens = self._reply_tokens(False)
-        prompt = self._fit(render, _THREAD, self.model.room(tokens))
-        try:
-            reply = self.model.complete(prompt, tokens).text
-        except Filtered:
-            return None
-        whole = reply.strip().removeprefix("Rewritten question:").strip(' "“”*')
-        if whole == question:
-            return whole if self.model.small is None else None
-        is_one = whole.endswith("?") and whole.count("?") == 1 and "\n" not in whole
-        return whole if is_one and whole.lower() != earlier.lower() else None
 
     def room(self, query: Query) -> int:
         frame = self.count_tokens(self._empty_prompt(query))

@@ -37,6 +37,16 @@ def summary(text: str, parent: bool, tokens: int, attempt: int) -> str:
     )
 
 
+def rewrite(question: str, earlier: str, answer: str) -> str:
+    return paragraphs(
+        "Rewrite the last question so that it can be understood without the earlier one. Put in "
+        "the names, subjects and years that it leaves out or only points to, and change no other "
+        "word. If it needs nothing, repeat it. Reply with the question alone.",
+        f"Earlier question: {earlier}\nIts answer: {answer or 'None was found.'}",
+        f"Last question: {question}",
+    )
+
+
 def note(query: Query, notes: str, text: str, tokens: int) -> str:
     return paragraphs(
         titled("Notes so far:", notes),

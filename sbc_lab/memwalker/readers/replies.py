@@ -9,6 +9,7 @@ from string import ascii_uppercase as LETTERS
 
 from sbc_lab.memwalker.readers.prompted import REFUSAL
 from sbc_lab.memwalker.readers.prompts import ANSWER_SLOT, LOOK_FOR_SLOT, REASONING_SLOT
+from sbc_lab.memwalker.search.terms import content_terms
 
 _FIELD = re.compile(
     r"(?:^[ \t>#*_\-\d.\"{]*|(?<=[.!?,;] )[*_\"]*|(?<=ANSWER ))"
@@ -115,3 +116,18 @@ def read_option(answer: str, options: Sequence[str]) -> int | None:
         return by_text
     is_a_word = letter[1] in "AIai" and rest.strip()[:1].isalnum()  # "A cow", "I think"
     return None if is_a_word and not plain(rest).startswith(texts[choice]) else choice
+
+
+def read_question(reply: str, typed: str, earlier: str, answer: str) -> str | None:
+    """A follow-up as a model rewrote it, or None if that is some other question.
+
+    Weak models make one up. So it must keep the words that were typed, and add only words of the
+    earlier question and its answer. A number may be new, as "the year before" becomes one.
+    """
+    whole = reply.strip().strip('"“”*')
+    own, asked, before, said = (set(content_terms(t)) for t in (whole, typed, earlier, answer))
+    added = own - asked - before - said
+    is_counted = any(map(str.isdigit, own - asked))
+    is_one = whole == typed or (whole.endswith("?") and whole.count("?") == 1)
+    is_faithful = all(map(str.isdigit, added)) and (is_counted or own >= asked - {"one"})
+    return whole if is_one and is_faithful and whole.lower() != earlier.lower() else None

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from sbc_lab.memwalker.search.candidates import Asked, CandidateUnits
+from sbc_lab.memwalker.search.index import Index
 from sbc_lab.memwalker.search.passage import Passage
+from sbc_lab.memwalker.search.query import Query
+from sbc_lab.memwalker.search.terms import held_keywords, typed_as_name
 from sbc_lab.memwalker.search.words import Floats, Mask
 
 _BESIDE = 2  # passages on either side of the earlier answer, which are always looked at
@@ -15,11 +18,24 @@ _NEAR = 8  # units from the earlier answer, at which a place is half as near
 
 @dataclass(frozen=True)
 class Earlier:
-    """`leans` says that the follow-up could not stand alone, so that it must be on that matter."""
+    """That question as it was understood, and the passage of its answer."""
 
     question: str
     passage: Passage
-    leans: bool
+
+    def is_left(self, index: Index, query: Query) -> bool:
+        """Whether a follow-up turns to another document, by its file's name or a name in it."""
+        own = index.layout.leaves[self.passage.leaf][0]
+        names = [held_keywords(d.name.replace("_", " ")) for d in index.layout.documents]
+        before = held_keywords(self.question) | names[own]
+        for stem in query.keywords.keys() - before:
+            having = index.document_of[index.count(stem) > 0]
+            is_elsewhere = len(having) and own not in having
+            if is_elsewhere and typed_as_name(query.keywords[stem], query.text):
+                return True
+            if any(stem in name for name in names):
+                return True
+        return False
 
     def shortlist(self, asked: Asked, allowed: Mask) -> list[int]:
         """The likeliest passages of its document, those beside it, and a few from the others."""
@@ -44,6 +60,4 @@ class Earlier:
         }
         held = sum((w * (c.index.count(s) > 0) for s, w in new.items()), np.zeros(c.index.size))
         words = c.spread(held) / (sum(query.weights.values()) or 1)
-        found = {"same_document": same, "near": near, "earlier_words": words}
-        found |= {f"{name}_if_leans": values * self.leans for name, values in found.items()}
-        return {name: np.asarray(values, float) for name, values in found.items()}
+        return {"same_document": same.astype(float), "near": near, "earlier_words": words}

@@ -52,7 +52,14 @@ def test_a_model_writes_from_the_section_and_each_sentence_is_cited(reports):
     assert "crew of nine" in model.prompts[0] and "dividend" not in model.prompts[0]
 
 
-def test_a_model_reads_the_trees_summaries_where_the_text_is_too_long(tree):
+def test_a_made_up_name_gives_way_to_the_texts_own_sentence(reports):
+    model = Scripted(otherwise="The Petrel was built in Oslo. The Skua is electric.", window=4000)
+    summary = lab.MemWalker(lab.LLMReader(model)).summarize(reports, within="The fleet", words=40)
+    assert summary.text.startswith("The Petrel was built at Tarn Holm in 1998")
+    assert summary.text.endswith("The Skua is electric.")
+
+
+def test_a_model_reads_the_trees_summaries_where_the_text_is_too_long():
     long = lab.MemoryTree(*WALKER.build("The tide rose. " * 400, segment_tokens=100).parts())
     parts = long.parts()._replace(summaries=[f"note-{n}" for n in range(len(long.nodes))])
     model = Scripted(otherwise="The tide rose.", window=600)

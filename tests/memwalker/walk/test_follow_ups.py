@@ -74,15 +74,24 @@ def test_within_holds_until_another_is_given(reports):
     assert "9,310" in other.passages[0].marked
 
 
-def test_a_thread_can_leave_its_document(reports):
-    walk = thread(reports, "How did the herring season go?", "Who commands the Skua?")
-    assert walk.passages[0].marked == "A relief master commands the Skua."
+@pytest.mark.parametrize(
+    ("then", "document"),
+    [
+        ("Who commands the Skua?", "ferries.pdf"),
+        ("And the boatyard?", "boatyard.pdf"),
+        ("What was the net profit of Gull Quay?", "ferries.pdf"),
+    ],
+)
+def test_a_thread_can_leave_its_document(reports, then, document):
+    walk = thread(reports, "What was the cannery's net profit?", then)
+    assert walk.passages[0].document.name == document
 
 
 @pytest.mark.parametrize(
     ("reply", "understood"),
     [
-        ('"Who is master of the Petrel?"', "Who is master of the Petrel?"),
+        ('"Who commands the Petrel of Tarn Holm?"', "Who commands the Petrel of Tarn Holm?"),
+        ("Who is the king of the Petrel?", "Who commands the Petrel?"),
         ("The senior master does.", "Who commands the Petrel?"),
         ("Where was the Petrel built?", "Who commands the Petrel?"),
     ],
