@@ -30,7 +30,7 @@ from sbc_lab.memwalker.search.ranking import LINKED, Ranking
 from sbc_lab.memwalker.search.weights import TABLE, WEIGHTS, points
 from sbc_lab.memwalker.walk.gathering import gather
 from sbc_lab.memwalker.walk.trail import Rules, Trail
-from tools.made_up import registers, short_reports
+from tools.made_up import notices, registers, short_reports
 from tools.regression import Choice, fit_chance, fit_choices
 
 # For each set, the most questions taken, and how much each counts.
@@ -39,12 +39,14 @@ MIX = {
     "short texts": (300, 0.5),
     "registers": (200, 0.2),
     "short reports": (120, 0.3),
+    "notices": (60, 0.3),
     "squad": (500, 0.3),
     "fairytaleqa": (200, 0.3),
     "hotpotqa": (50, 0.3),
     "hotpotqa-plain": (50, 0.3),
     "musique": (50, 0.2),
 }
+MADE_UP = {"registers": registers, "short reports": short_reports, "notices": notices}
 NO_ANSWER = 2.0  # how much more such a question counts, since a sure answer to it misleads most
 RERANKER, MODEL = "cross-encoder/ms-marco-MiniLM-L6-v2", "google/flan-t5-base"
 Examples = list[tuple[Case, float]]
@@ -55,7 +57,7 @@ tree_of = cache(lab.MemWalker().build)
 def examples(data: Path, share: float = 1.0) -> Examples:
     found, chance = [], random.Random(0)
     for name, (most, weight) in MIX.items():
-        made_up = {"registers": registers, "short reports": short_reports}.get(name)
+        made_up = MADE_UP.get(name)
         source = made_up() if made_up else load(data, name.replace("short texts", "everyday"))
         cases = [case for case in source if case.fit]
         kept = chance.sample(range(len(cases)), round(min(most, len(cases)) * share))

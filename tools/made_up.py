@@ -1,7 +1,8 @@
-"""Made-up texts for fitting, of two kinds that the real documents have too few of.
+"""Made-up texts for fitting, of three kinds that the real documents have too few of.
 
 In a register, meaning cannot tell one entry from the next, and a name or a code must. In a short
-report, a question's year may stand in one place and its subject in another.
+report, a question's year may stand in one place and its subject in another. In a notice, a rule and
+its opposite differ by one "not".
 """
 
 import random
@@ -24,6 +25,7 @@ QUESTIONS = (
 )
 ITEMS = "income, visitor count, payroll, output, debt, membership, energy use, grant funding"
 EVENTS = "The roof was repaired|Our founder retired|A new wing opens|The lease ends|A flood shut us"
+VISITORS, ACTS = "Guests Pupils Traders Drivers Tenants", "eat wait park smoke sing sleep"
 POSTS = "gardens, research, finance, security, catering, marketing"
 
 
@@ -50,6 +52,22 @@ def short_reports(seed: int = 0) -> Iterator[Case]:
         ]:
             places = ((text.find(answer), text.find(answer) + len(answer)),) if answer else ()
             yield Case(lab.Document("report", text), question, places, fit=True)
+
+
+def notices(seed: int = 0) -> Iterator[Case]:
+    chance = random.Random(seed)
+    for _ in range(30):
+        who, act = chance.choice(VISITORS.split()), chance.choice(ACTS.split())
+        here, there = chance.sample(PLACES.split(), 2)
+        may, may_not = (
+            f"{who} may {act} in the {here} hall.",
+            f"{who} may not {act} by the {there} gate.",
+        )
+        text = "\n\n".join(chance.sample([may, may_not, f"{chance.choice(EVENTS.split('|'))}."], 3))
+        for verb, answer in (("can", may), (chance.choice(["can't", "mustn't"]), may_not)):
+            places = ((text.find(answer), text.find(answer) + len(answer)),)
+            question = f"Where {verb} {who.lower()} {act}?"
+            yield Case(lab.Document("notice", text), question, places, fit=True)
 
 
 def registers(seed: int = 0) -> Iterator[Case]:

@@ -114,6 +114,9 @@ REFERENCE_TITLE = re.compile(
     r"|further reading|external links|works cited",
     re.I,
 )
+PAGE_COLUMN = re.compile(
+    r"\| Pages?(?: No\.?| Number)? \|\s*\Z", re.I
+)  # a table of contents has it
 CROSS_REFERENCE = re.compile(r"[\W\d]*(?:See|(?:For|To|In)\s[^.!?]{1,200}?,\s+(?:please\s+)?see)\s")
 
 # What numbers a title: "Chapter 5." or "2.1".

@@ -12,7 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sbc_lab.memwalker.search.candidates import CandidateUnits
-from sbc_lab.memwalker.search.english import ASKS_WHAT, CROSS_REFERENCE, LOOKS_LIKE, REFERENCE_TITLE
+from sbc_lab.memwalker.search.english import (
+    ASKS_WHAT,
+    CROSS_REFERENCE,
+    LOOKS_LIKE,
+    PAGE_COLUMN,
+    REFERENCE_TITLE,
+)
 from sbc_lab.memwalker.search.terms import NOT, is_content, terms, typed_as_name
 
 Values = NDArray[Any]  # one for each unit
@@ -121,6 +127,12 @@ def denies(c: CandidateUnits) -> Values:
     return c.has(c.words.texts_with(NOT)) & (NOT not in c.query.weights)
 
 
+@feature
+def lacks_negation(c: CandidateUnits) -> Values:
+    """The question has a negation, and the unit has none."""
+    return ~c.has(c.words.texts_with(NOT)) & (NOT in c.query.weights)
+
+
 def _names(c: CandidateUnits) -> Values:
     """Which of the question's terms look like names or numbers."""
     typed = [c.query.keywords.get(stem, "word") for stem in c.asked.stems]
@@ -195,7 +207,10 @@ def is_reference(c: CandidateUnits) -> Values:
     """It only points elsewhere: "See Note 5", or a line of a bibliography or an index."""
     titles = (c.layout.sections_over(unit) for unit in c.units[c.firsts])
     under = np.array([any(map(REFERENCE_TITLE.fullmatch, own)) for own in titles])
-    return np.asarray(under[c.owner] | [bool(CROSS_REFERENCE.match(text)) for text in c.texts])
+    headers = (c.layout.above[unit].header for unit in c.units)
+    gives_page = [at >= 0 and bool(PAGE_COLUMN.search(c.layout.texts[at])) for at in headers]
+    points = [bool(CROSS_REFERENCE.match(text)) for text in c.texts]
+    return np.asarray(under[c.owner] | gives_page | points)
 
 
 @feature
