@@ -144,7 +144,7 @@ BLOCKS = st.one_of(
 @given(st.lists(BLOCKS, max_size=8))
 def test_any_mix_of_headings_lists_and_tables(blocks):
     html = "".join(blocks)
-    text, headings, _ = read_html(html, "a")
+    text, headings, *_ = read_html(html, "a")
     sections = sections_under(headings, len(text))
     check_sections(sections, len(text))
     found = units(text, sections=sections)
