@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 import zlib
+from collections.abc import Iterator
 from functools import cached_property
 from typing import IO, TYPE_CHECKING, Any
 
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 Columns = dict[str, list[Any]]
 ROWS_A_LINE = 1 << 14
+BYTES_AT_ONCE = 1 << 20
 
 
 class Metadata:
@@ -57,14 +59,23 @@ class PackedMetadata(Metadata):
 
     @cached_property
     def columns(self) -> Columns:  # type: ignore[override]
-        from sbc_lab.text.meta import meta_from_json
         from sbc_lab.text.records import extend_columns
 
         columns, done = Columns(), 0
-        for rows, more in map(meta_from_json, zlib.decompress(self._data).splitlines()):
+        for rows, more in unpacked(self._data):
             extend_columns(columns, done, more, rows)
             done += rows
         return columns
+
+
+def unpacked(data: bytes | mmap) -> Iterator[tuple[int, Columns]]:
+    """The number of rows and the columns of each packed line, one line at a time."""
+    from sbc_lab.text.meta import meta_from_json
+
+    stream, rest = zlib.decompressobj(), b""
+    for piece in slices(len(data), BYTES_AT_ONCE):
+        *lines, rest = (rest + stream.decompress(data[piece])).split(b"\n")
+        yield from map(meta_from_json, lines)
 
 
 class Packer:

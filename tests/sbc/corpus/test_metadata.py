@@ -142,10 +142,31 @@ def test_values_are_stored_with_their_types(tmp_path):
         lab.Corpus([{"text": "tea", "z": 1j}]).save(tmp_path / "other")
 
 
-def test_a_save_does_not_drop_the_fields_of_the_corpus_before(tmp_path):
+@pytest.mark.parametrize(
+    "documents",
+    [
+        [record["text"] for record in LOG],
+        [*(record["text"] for record in LOG), LOG[0] | {"text": "Fog."}],
+        [record | {"year": 1900} for record in LOG],
+    ],
+)
+def test_a_save_does_not_drop_the_fields_of_the_corpus_before(tmp_path, documents):
     lab.Corpus(LOG).save(tmp_path)
-    with pytest.raises(lab.InputError, match="fields that this one lacks"):
-        lab.Corpus([record["text"] for record in LOG]).save(tmp_path)
+    with pytest.raises(lab.InputError, match=r"'year'.* have values that this one lacks"):
+        lab.Corpus(documents).save(tmp_path)
+    assert names(lab.Corpus.load(tmp_path).where(year=1950)) == "b"
+
+
+def test_a_save_may_reorder_documents_and_fill_in_fields(tmp_path):
+    lab.Corpus(LOG).save(tmp_path)
+    lab.Corpus(pd.DataFrame(LOG[::-1]).fillna({"year": 1999}).assign(n=1)).save(tmp_path)
+    assert names(lab.Corpus.load(tmp_path).where(year=1999)) == "c"
+
+
+def test_megabytes_of_fields_are_stored(tmp_path):
+    seals = [np.random.default_rng(n).bytes(100) for n in range(20_000)]
+    lab.Corpus({"text": ["tea"] * len(seals), "seal": seals}).save(tmp_path)
+    assert lab.Corpus.load(tmp_path).documents["seal"].tolist() == seals
 
 
 def test_format_3_opens():

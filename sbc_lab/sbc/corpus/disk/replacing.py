@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
@@ -12,6 +12,7 @@ import xxhash
 from sbc_lab.common.arrays import Ints, slices
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.sbc.corpus.knowledge_base import Contents, KnowledgeBase
+from sbc_lab.sbc.corpus.metadata import Metadata, unpacked
 
 Stream = Callable[[int, int], Ints]  # a corpus's ids from one stream position to another
 _IDS_AT_ONCE = 1 << 22
@@ -23,17 +24,39 @@ def check_nothing_lost(
     """Refuse a new corpus, given by its `contents` and `ids`, that lacks a document of `old`.
 
     A document is kept if a new one has the same words, wherever it stands and whatever its name,
-    or if the new one of its name starts with them, as a log does that has grown.
+    or if the new one of its name starts with them, as a log does that has grown. Each value
+    of a field must be kept too.
     """
     if old is None:
         return
-    if fields := [
-        name for name in old.documents.metadata.names if name not in contents.metadata.names
-    ]:
+    _check_documents(folder, old, contents, ids)
+    if fields := _lost_fields(old.documents.metadata, contents.metadata):
         raise InputError(
-            f"{folder}: holds another corpus, whose documents have fields that this one lacks: "
-            f"{brief(fields, 80)}. To replace it, pass overwrite=True"
+            f"{folder}: holds a corpus whose fields {brief(fields, 80)} have values that this one "
+            "lacks. To replace it, pass overwrite=True"
         )
+
+
+def _lost_fields(old: Metadata, new: Metadata) -> list[str]:
+    """The old fields with a value that fewer documents have now. Only hashes are held."""
+    if not old.names:
+        return []
+    before, after = _value_hashes(old), _value_hashes(new)
+    return [name for name in old.names if before[name] - after[name]]
+
+
+def _value_hashes(metadata: Metadata) -> dict[str, Counter[int]]:
+    hashes = defaultdict[str, Counter[int]](Counter)
+    for _, columns in unpacked(metadata.packed()):
+        for name, values in columns.items():
+            present = (value for value in values if value is not None and value == value)
+            hashes[name].update(
+                hash(repr(value) if isinstance(value, list | dict) else value) for value in present
+            )
+    return hashes
+
+
+def _check_documents(folder: Path, old: KnowledgeBase, contents: Contents, ids: Stream) -> None:
     number = {word: n for n, word in enumerate(contents.words, 1)}
     new_ids = np.array([0, *(number.get(word, -1) for word in old.words)])
 
