@@ -117,6 +117,8 @@ class TextCheck:
         else:
             inner = [path for path, _ in flattened(value)] if isinstance(value, Mapping) else []
             advice = f"; add a dot and one of {brief(inner, 200)} to column=" if inner else ""
+            if isinstance(value, list):
+                advice = "; for lists of words there is Corpus.from_tokens"
             raise InputError(f"{self._title}, row {self.rows}: {brief(value)} is not text{advice}")
         self._kept += bool(text)
         return text

@@ -53,6 +53,8 @@ def as_table(source: object, *, column: str | None = None, first: int = 1) -> Te
 
 
 def _parts(source: object, column: str | None, first: int) -> list[list[Document] | TextTable]:
+    if isinstance(source, Mapping) and source and all(map(_is_column, source.values())):
+        return [_table(source, column)]
     single = isinstance(source, Document | str | bytes | bytearray | os.PathLike | Mapping)
     if single or _is(source, "Series") or _is_table(source) or hasattr(source, "read"):
         items = [source]
@@ -91,10 +93,7 @@ def _kind(item: object) -> str:
     if isinstance(item, Document):
         return "other"
     if isinstance(item, dict | Mapping):
-        for value in item.values():  # a dict of columns holds nothing but lists
-            if isinstance(value, str | int) or not _is_column(value):
-                return "mapping"
-        return "table" if item else "mapping"
+        return "mapping"
     return "path" if isinstance(item, os.PathLike) else "table" if _is_table(item) else "other"
 
 

@@ -132,6 +132,7 @@ def test_a_changed_document_keeps_its_fields():
     [
         ([{"q": "Who came?", "a": "The fog."}] * 2, None, r"column=.*\['q', 'a'\]"),
         ([{"lang": "en", "tokens": ["a", "b"]}], None, r"column=.*\['lang', 'tokens'\]"),
+        ([{"tokens": ["we", "row"], "tags": [0, 1]}] * 2, "tokens", "not text.*from_tokens"),
         (RECORDS, "txt", "did you mean 'text'"),
         (RECORDS, "year", "numbers, not text"),
         (["tea"], "text", "is for records and tables"),
