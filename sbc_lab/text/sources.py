@@ -72,7 +72,7 @@ def _parts(source: object, column: str | None, first: int) -> list[list[Document
             parts.append(_read(group, column))
         elif kind == "table":
             parts.append(TextTable.joined(_table(item, column) for item in group))
-        elif kind == "mapping" and (column is not None or (not single and _are_records(group))):
+        elif kind == "mapping" and (column is not None or _are_records(group, single)):
             parts.append(_checked(columns_of(group, "the data"), column, labels))
         elif column is not None:
             raise InputError(f"column= is for records and tables, and {brief(group[0])} is neither")
@@ -108,8 +108,13 @@ def _is_table(item: object) -> bool:
     )
 
 
-def _are_records(mappings: list[Mapping[Any, Any]]) -> bool:
-    """Not texts by name, which are all strings and have each name once."""
+def _are_records(mappings: list[Mapping[Any, Any]], alone: bool) -> bool:
+    """Not texts by name, which are all strings and have each name once.
+
+    A dict by itself is a record only if it has a `text` and an `id`.
+    """
+    if alone:
+        return {"id", "text"} <= mappings[0].keys()
     some = mappings[:_LOOKED_AT]
     names = list(chain.from_iterable(some))
     texts = all(isinstance(value, str) for mapping in some for value in mapping.values())

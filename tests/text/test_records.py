@@ -60,6 +60,11 @@ def rows_of(frame):
     return frame.to_numpy().tolist()
 
 
+def test_one_record_can_be_added():
+    corpus = lab.Corpus(RECORDS).add({"id": "a3", "text": "Fog came.", "by": "Mew"})
+    assert rows_of(corpus.documents[["id", "words"]]) == [["a1", 3], ["a2", 3], ["a3", 2]]
+
+
 def test_a_list_of_texts_by_name_is_no_list_of_records():
     assert found(as_documents([{"log": "Fog.", "notice": "Ebb."}, {"diary": "Calm."}])) == [
         ("log", "Fog.", {}),
@@ -136,7 +141,7 @@ def test_a_changed_document_keeps_its_fields():
         (RECORDS, "txt", "did you mean 'text'"),
         (RECORDS, "year", "numbers, not text"),
         (["tea"], "text", "is for records and tables"),
-        (RECORDS[0], None, "put a record in a list"),
+        ({"text": "Fog.", "year": 1900}, None, "put a record in a list"),
         ({"text": ["a", "b"], "year": [1]}, None, r"have \[1, 2\] rows"),
         (pd.DataFrame({"text": []}), None, "holds no text"),
         ([{"text": "a", f"k{n}": 1} for n in range(2001)], None, "the limit is 2,000"),
