@@ -12,7 +12,7 @@ import pandas as pd
 from sbc_lab.common.arrays import Ints
 from sbc_lab.common.display import counted
 from sbc_lab.common.errors import InputError, brief, warn
-from sbc_lab.common.frames import TextFrame, text_frame
+from sbc_lab.common.frames import TextFrame, as_text
 from sbc_lab.files.fields import did_you_mean, no_such
 from sbc_lab.sbc.corpus.cut_text import Documents
 from sbc_lab.sbc.corpus.metadata import Columns
@@ -22,8 +22,9 @@ VALUES_SHOWN = 8
 
 
 def table(documents: Documents) -> pd.DataFrame:
-    frame = text_frame({name: _typed(own) for name, own in _columns(documents).items()})
-    return TextFrame(frame) if documents.metadata.names else frame
+    columns = {name: _typed(own) for name, own in _columns(documents).items()}
+    frame = pd.DataFrame(columns)
+    return TextFrame(frame) if documents.metadata.names else as_text(frame)
 
 
 def chosen(documents: Documents, conditions: Mapping[str, object]) -> Ints:
@@ -61,7 +62,7 @@ def grouped(documents: Documents, by: object) -> tuple[Ints, Ints, pd.Index[Any]
     for name in frame.columns:
         frame = frame.explode(name)
     try:
-        keys = [pd.Series(_typed(own.tolist()), name=name) for name, own in frame.items()]
+        keys = [_typed(own.tolist()).rename(name) for name, own in frame.items()]
         groups = pd.Series(frame.index).groupby(keys, dropna=False)
         numbers, index = groups.ngroup().to_numpy(), groups.size().index
     except TypeError as error:
@@ -94,12 +95,15 @@ def _field(documents: Documents, path: str) -> list[Any]:
     return values
 
 
-def _typed(values: list[Any]) -> Any:
+def _typed(values: list[Any]) -> pd.Series[Any]:
     """Whole numbers stay whole where some are missing."""
     if set(map(type, values)) == {int, type(None)}:
         whole = all(value is None or abs(value) < 2**63 for value in values)
-        return pd.array(values, dtype="Int64" if whole else object)
-    return values
+        return pd.Series(values, dtype="Int64" if whole else object)
+    try:
+        return pd.Series(values)
+    except UnicodeEncodeError:  # Arrow holds no lone surrogate, as JSON and file names can
+        return pd.Series(values, dtype=object)
 
 
 def _tested(values: pd.Series[Any], test: Callable[[Any], object], name: str) -> np.ndarray:

@@ -106,6 +106,13 @@ def test_counts_by_missing_values_lists_and_several_fields():
     assert both.to_dict() == {("Mew", "a"): 1, ("Mew", "c"): 1, ("Orr", "b"): 1}
 
 
+def test_fields_may_be_arrays_as_pandas_reads_them_from_parquet(tmp_path):
+    pd.DataFrame(LOG).to_parquet(tmp_path / "log.parquet")
+    corpus = lab.Corpus(pd.read_parquet(tmp_path / "log.parquet"))
+    assert list(corpus.documents["tags"][0]) == ["x", "y"]
+    assert corpus.count_many(["tea"], by="tags")["tea"].tolist() == [1, 2, 2]
+
+
 def test_a_field_may_be_called_as_a_column_of_the_table():
     corpus = lab.Corpus([{"text": "green tea", "words": 7, "self": 1}]).where(self=1)
     assert corpus.documents.iloc[0].to_dict() == {
