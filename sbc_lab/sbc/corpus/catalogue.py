@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
+from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -13,7 +14,7 @@ from sbc_lab.common.arrays import Ints
 from sbc_lab.common.display import counted
 from sbc_lab.common.errors import InputError, brief, warn
 from sbc_lab.common.frames import TextFrame, as_text
-from sbc_lab.files.fields import did_you_mean, no_such
+from sbc_lab.files.fields import did_you_mean, flattened, no_such
 from sbc_lab.sbc.corpus.cut_text import Documents
 from sbc_lab.sbc.corpus.metadata import Columns
 from sbc_lab.text.records import sample_by_path
@@ -34,9 +35,12 @@ def chosen(documents: Documents, conditions: Mapping[str, object]) -> Ints:
     wanted = np.ones(len(documents.words), dtype=bool)
     for name, condition in conditions.items():
         values = pd.Series(_field(documents, name), dtype=object)
-        meets = (
-            _tested(values, condition, name) if callable(condition) else _among(values, condition)
-        )
+        if callable(condition):
+            meets = _tested(values, condition, name)
+        else:
+            if condition is not None:
+                _refuse_records(values, name)
+            meets = _among(values, condition)
         if not meets.any():
             raise _no_document(name, condition, values)
         if isinstance(condition, range) and (texts := [v for v in values if isinstance(v, str)]):
@@ -60,6 +64,7 @@ def grouped(documents: Documents, by: object) -> tuple[Ints, Ints, pd.Index[Any]
         raise InputError(f"by takes a field's name or a list of them, not {brief(by)}")
     frame = pd.DataFrame({name: pd.Series(_field(documents, name), dtype=object) for name in names})
     for name in frame.columns:
+        _refuse_records(frame[name], name)
         frame = frame.explode(name)
     try:
         keys = [_typed(own.tolist()).rename(name) for name, own in frame.items()]
@@ -83,16 +88,34 @@ def _columns(documents: Documents) -> Columns:
 
 def _field(documents: Documents, path: str) -> list[Any]:
     columns = _columns(documents)
-    head = path
-    while head and head not in columns:
-        head = head.rpartition(".")[0]
-    values = columns.get(head, [])
-    for name in path[len(head) :].split(".")[1:]:
-        values = [value.get(name) if isinstance(value, Mapping) else None for value in values]
-    first = next((value for value in values if value is not None), None)
-    if isinstance(first, Mapping) or (first is None and path not in columns):
-        raise no_such("field", path, sample_by_path(columns), "the corpus")
-    return values
+    if path in columns:
+        return columns[path]
+    for name, own in columns.items():
+        if path.startswith(f"{name}."):
+            values = [_inner(value, path.removeprefix(f"{name}.")) for value in own]
+            if any(value is not None for value in values):
+                return values
+    raise no_such("field", path, sample_by_path(columns), "the corpus")
+
+
+def _inner(value: object, path: str) -> Any:
+    """The field at a path, or None. In a list of records, such as authors, it is each one's."""
+    if isinstance(value, list | tuple | np.ndarray):
+        found = (_inner(item, path) for item in value)
+        return [item for item in found if item is not None] or None
+    if not isinstance(value, Mapping):
+        return None
+    name, _, rest = path.partition(".")
+    return value[path] if path in value else _inner(value.get(name), rest)
+
+
+def _refuse_records(values: Iterable[Any], name: str) -> None:
+    """Only the fields inside a nested record can be compared or grouped."""
+    for value in values:
+        first = value[0] if isinstance(value, list | np.ndarray) and len(value) else value
+        if isinstance(first, Mapping) and first:
+            paths = " or ".join(brief(path) for path, _ in islice(flattened({name: first}), 3))
+            raise InputError(f"{brief(name)} holds further fields; did you mean {paths}?")
 
 
 def _typed(values: list[Any]) -> pd.Series[Any]:

@@ -68,6 +68,7 @@ def test_where_and_by_agree_with_a_scan(tmp_path_factory, documents, form, years
         ({"year": None}, "c"),
         ({"by.name": "Mew"}, "ac"),
         ({"by.name": {"Mew"}, "year": [1900, 1950]}, "a"),
+        ({"by": lambda by: by["name"] == "Orr"}, "b"),
         ({"tags": "y"}, "ac"),
         ({"tags": lambda tags: "x" not in tags}, "c"),
         ({"document": ["b", "c"], "words": lambda words: words > 3}, "b"),
@@ -111,6 +112,20 @@ def test_fields_may_be_arrays_as_pandas_reads_them_from_parquet(tmp_path):
     corpus = lab.Corpus(pd.read_parquet(tmp_path / "log.parquet"))
     assert list(corpus.documents["tags"][0]) == ["x", "y"]
     assert corpus.count_many(["tea"], by="tags")["tea"].tolist() == [1, 2, 2]
+
+
+def test_a_path_goes_through_lists_of_records_and_names_with_dots():
+    corpus = lab.Corpus(
+        [
+            {"id": "a", "text": "tea", "by": [{"name": "Mew"}, {"name": "Orr"}], "dc": {"a.b": 1}},
+            {"id": "b", "text": "tea tea", "by": [{"name": "Orr"}, {}]},
+        ]
+    )
+    assert corpus.count_many(["tea"], by="by.name")["tea"].to_dict() == {"Mew": 1, "Orr": 3}
+    assert names(corpus.where(**{"dc.a.b": 1})) == "a"
+    assert names(corpus.where(dc=None)) == "b"
+    with pytest.raises(lab.InputError, match=r"did you mean 'by\.name'"):
+        corpus.count_many(["tea"], by="by")
 
 
 def test_a_field_may_be_called_as_a_column_of_the_table():
