@@ -155,7 +155,7 @@ def _checked(
     columns: Columns, column: str | None, labels: Iterable[str], by_id: bool = True
 ) -> TextTable:
     table = record_table(columns, column, "the data", labels, by_id=by_id)
-    _refuse_paths(table.texts)
+    _refuse_paths(table.texts, in_column=True)
     return table
 
 
@@ -208,7 +208,7 @@ def _column(series: Any) -> list[Document]:
             raise InputError(f"{title}, row {label}: {brief(value)} is not text")
     if missing := len(series) - len(present):
         warn(f"{title}: left out {missing:,} of {len(series):,} rows, whose value is missing")
-    _refuse_paths([value for value in present.iloc[:_LOOKED_AT] if isinstance(value, str)])
+    _refuse_paths([v for v in present.iloc[:_LOOKED_AT] if isinstance(v, str)], in_column=True)
     return documents
 
 
@@ -219,16 +219,18 @@ def _read(paths: list[Any], column: str | None) -> list[Document] | TextTable:
     return read_documents(paths) if column is None else TextTable.joined(stream_rows(paths, column))
 
 
-def _refuse_paths(texts: list[str]) -> None:
+def _refuse_paths(texts: list[str], *, in_column: bool = False) -> None:
     """Refuse strings that all look like paths, or one that does and names something that exists.
 
-    So a word such as "data", or a mere mention of a file, may stand among other texts.
+    So a word such as "data", or a mere mention of a file, may stand among other texts. In a
+    column of data, so may a file's very name.
     """
     texts = texts[:_LOOKED_AT]
     short = [text for text in texts if 0 < len(text.strip("./~")) < 1000 and text.isprintable()]
     there = [text for text in short if os.path.exists(os.path.expanduser(text))]
     shaped = [text for text in short if _PATH_SHAPES.fullmatch(text) or _in_a_folder(text)]
-    paths = texts if {*there, *shaped} == set(texts) else [t for t in there if set(t) & set("./\\")]
+    named = [] if in_column else [text for text in there if set(text) & set("./\\")]
+    paths = texts if {*there, *shaped} == set(texts) else named
     if paths:
         path = brief(paths[0], 200)
         raise InputError(

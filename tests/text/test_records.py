@@ -120,6 +120,14 @@ def test_a_record_with_no_text_is_left_out_with_its_fields():
         assert found(as_documents(records)) == [("text 3", "Ebb.", {"n": 3})]
 
 
+def test_one_row_may_be_the_name_of_a_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(write(tmp_path / "README.md", "Fog.").parent)
+    commits = pd.DataFrame({"text": ["Mend the bell", "README.md"]})
+    assert len(lab.Corpus(commits)) == len(lab.Corpus(commits["text"])) == 5
+    with pytest.raises(lab.InputError, match="looks like a path"):
+        lab.Corpus(commits[1:])
+
+
 def test_a_tree_takes_records():
     tree = lab.MemWalker(encoder=None).build(RECORDS)
     assert [(d.name, d.meta["year"]) for d in tree.documents] == [("a1", 1900), ("a2", None)]
