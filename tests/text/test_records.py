@@ -99,6 +99,11 @@ def test_a_file_of_records_needs_no_column_if_it_is_evident(tmp_path):
         lab.Corpus(write(parquet, pd.DataFrame({"q": ["Who?"], "a": ["Mew."]}).to_parquet()))
 
 
+def test_a_damaged_file_of_records_is_not_read_as_plain_text(tmp_path):
+    with pytest.raises(lab.InputError, match="line 2"):
+        lab.Corpus(write(tmp_path / "a.jsonl", '{"text": "Fog."}\n{"text": "Eb'))
+
+
 def test_a_csv_cell_is_a_number_only_if_it_is_plainly_one(tmp_path):
     path = write(tmp_path / "a.csv", ",year, code ,fare,text,year\n0,1900,007,2.50,Fog.\n")
     (document,) = lab.read_documents(path, column="text")
