@@ -63,7 +63,7 @@ def _as_axis(values: "pd.Index[Any]") -> np.ndarray | None:
     """The values as numbers or times, if they are. Text counts if it is written as 2024-05-31."""
     if pd.api.types.is_any_real_numeric_dtype(values):
         return values.to_numpy(float)
-    if all(isinstance(value, str) and value.isdecimal() and value[0] != "0" for value in values):
+    if all(text.isdecimal() and text[0] != "0" for text in map(str, values)):
         return np.array([float(value) for value in values])
     if all(isinstance(value, str | date) for value in values):
         times = pd.to_datetime(values, format="ISO8601", utc=True, errors="coerce")
@@ -109,7 +109,7 @@ def _rows(ax: Axes | None, values: "pd.Index[Any]", rates: np.ndarray, by: str) 
     quiet(ax, "bottom")
     labels = [plain(value, 28) for value in values]
     ax.set_yticks(range(len(values)), labels, color=palette(ax).ink, **literal())
-    ax.tick_params(axis="y", length=0)
+    ax.tick_params(axis="y", length=0, pad=8)
     ax.grid(axis="y", color=palette(ax).faint, linewidth=0.6)
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.10g}"))
     ax.set(xlabel="In a million words", xlim=(0, None), ylim=(len(values) - 0.5, -0.5))

@@ -25,6 +25,12 @@ def test_a_line_for_each_phrase_in_a_million_words():
     ]
 
 
+def test_years_may_be_numbers_in_some_records_and_text_in_others():
+    corpus = lab.Corpus({"text": ["tea", "milk", "tea"], "year": [1900, "1900", "1800"]})
+    (line,) = lab.plot.frequency(corpus, "tea").lines
+    assert line.get_xydata().tolist() == [[1800, 1_000_000], [1900, 500_000]]
+
+
 def test_dates_written_as_text_are_times():
     (line,) = lab.plot.frequency(lab.Corpus(LOG), "tea", by="day").lines
     assert list(line.get_xdata()) == [np.datetime64("1900-03-04"), np.datetime64("1950-01-02")]
