@@ -87,10 +87,7 @@ def implied_column(paths: object, encoding: str | None) -> str | None:
     file, _ = next(_each_file(listed[0], lambda _: None, lambda _: None, TABLES))
     if is_parquet(file):
         return evident_column(columns_of(list(islice(parquet_records(file), SAMPLE)), file), file)
-    records = []
-    with suppress(InputError):  # a damaged line is reported when the rows are read
-        for _, record in islice(read_records(file, encoding), SAMPLE):
-            records.append(record)
+    records = [record for _, record in islice(read_records(file, encoding), SAMPLE)]
     with suppress(InputError):  # records with no one text, as in a log, are read as plain text
         if all(isinstance(record, dict) for record in records):
             return evident_column(columns_of(records, file), file)

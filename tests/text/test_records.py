@@ -99,9 +99,13 @@ def test_a_file_of_records_needs_no_column_if_it_is_evident(tmp_path):
         lab.Corpus(write(parquet, pd.DataFrame({"q": ["Who?"], "a": ["Mew."]}).to_parquet()))
 
 
-def test_a_damaged_file_of_records_is_not_read_as_plain_text(tmp_path):
-    with pytest.raises(lab.InputError, match="line 2"):
-        lab.Corpus(write(tmp_path / "a.jsonl", '{"text": "Fog."}\n{"text": "Eb'))
+@pytest.mark.parametrize(
+    ("lines", "place"),
+    [('{"text": "Fog."}\n{"text": "Eb', "line 2"), ('# log\n{"text": "Fog."}', "line 1")],
+)
+def test_a_damaged_file_of_records_is_not_read_as_plain_text(tmp_path, lines, place):
+    with pytest.raises(lab.InputError, match=place):
+        lab.Corpus(write(tmp_path / "a.jsonl", lines))
 
 
 def test_a_csv_cell_is_a_number_only_if_it_is_plainly_one(tmp_path):
