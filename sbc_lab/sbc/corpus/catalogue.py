@@ -67,7 +67,7 @@ def grouped(documents: Documents, by: object) -> tuple[Ints, Ints, pd.Index[Any]
         _refuse_records(frame[name], name)
         frame = frame.explode(name)
     try:
-        keys = [_typed(own.tolist()).rename(name) for name, own in frame.items()]
+        keys = [_typed(own.tolist()).rename(str(name)) for name, own in frame.items()]
         groups = pd.Series(frame.index).groupby(keys, dropna=False)
         numbers, index = groups.ngroup().to_numpy(), groups.size().index
     except TypeError as error:
