@@ -59,23 +59,22 @@ class PackedMetadata(Metadata):
 
     @cached_property
     def columns(self) -> Columns:  # type: ignore[override]
+        from sbc_lab.text.meta import meta_from_json
         from sbc_lab.text.records import extend_columns
 
         columns, done = Columns(), 0
-        for rows, more in unpacked(self._data):
+        for rows, more in map(meta_from_json, packed_lines(self._data)):
             extend_columns(columns, done, more, rows)
             done += rows
         return columns
 
 
-def unpacked(data: bytes | mmap) -> Iterator[tuple[int, Columns]]:
-    """The number of rows and the columns of each packed line, one line at a time."""
-    from sbc_lab.text.meta import meta_from_json
-
+def packed_lines(data: bytes | mmap) -> Iterator[bytes]:
+    """The JSON lines, unpacked a few at a time."""
     stream, rest = zlib.decompressobj(), b""
     for piece in slices(len(data), BYTES_AT_ONCE):
         *lines, rest = (rest + stream.decompress(data[piece])).split(b"\n")
-        yield from map(meta_from_json, lines)
+        yield from lines
 
 
 class Packer:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Container, Iterator
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ import xxhash
 from sbc_lab.common.arrays import Ints, slices
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.sbc.corpus.knowledge_base import Contents, KnowledgeBase
-from sbc_lab.sbc.corpus.metadata import Metadata, unpacked
+from sbc_lab.sbc.corpus.metadata import Metadata, packed_lines
 
 Stream = Callable[[int, int], Ints]  # a corpus's ids from one stream position to another
 _IDS_AT_ONCE = 1 << 22
@@ -41,19 +42,24 @@ def _lost_fields(old: Metadata, new: Metadata) -> list[str]:
     """The old fields with a value that fewer documents have now. Only hashes are held."""
     if not old.names:
         return []
-    before, after = _value_hashes(old), _value_hashes(new)
-    return [name for name in old.names if before[name] - after[name]]
+    missing = {name: Counter[int]() for name in old.names}
+    for before, after in zip_longest(packed_lines(old.packed()), packed_lines(new.packed())):
+        if before != after:  # after `add`, most lines are as they were
+            for name, hashes in _value_hashes(before, missing):
+                missing[name].update(hashes)
+            for name, hashes in _value_hashes(after, missing):
+                missing[name].subtract(hashes)
+    return [name for name, counts in missing.items() if max(counts.values(), default=0) > 0]
 
 
-def _value_hashes(metadata: Metadata) -> dict[str, Counter[int]]:
-    hashes = defaultdict[str, Counter[int]](Counter)
-    for _, columns in unpacked(metadata.packed()):
-        for name, values in columns.items():
-            present = (value for value in values if value is not None and value == value)
-            hashes[name].update(
-                hash(repr(value) if isinstance(value, list | dict) else value) for value in present
-            )
-    return hashes
+def _value_hashes(line: bytes | None, names: Container[str]) -> Iterator[tuple[str, list[int]]]:
+    """For each of these fields in a packed line, a hash of each value that is not missing."""
+    from sbc_lab.text.meta import meta_from_json
+
+    for name, values in meta_from_json(line)[1].items() if line else ():
+        if name in names:
+            present = (v for v in values if v is not None and v == v)
+            yield name, [hash(repr(v) if isinstance(v, list | dict) else v) for v in present]
 
 
 def _check_documents(folder: Path, old: KnowledgeBase, contents: Contents, ids: Stream) -> None:
