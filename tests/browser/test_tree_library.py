@@ -29,7 +29,7 @@ def test_a_thread_its_page_and_saving(notebook, server):
     panel.get_by_role("button", name="See the page").first.click()
     expect(panel.locator(".sbc-sheet img")).to_have_js_property("naturalHeight", 1500)
     expect(panel.get_by_label("Passage")).to_contain_text("page 3 (printed 2)")
-    keep(panel, "tree-page")
+    keep(panel, "tree-explorer")
     panel.get_by_label("Thread").get_by_role("button").first.click()
     expect(panel.locator(".sbc-asked")).to_have_text("Where was the Petrel built?")
     panel.get_by_role("button", name="Start afresh").click()

@@ -59,8 +59,8 @@ class AnswerTable:
         writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
         writer.writerow([*_COLUMNS, "printed_page", "standing", "marked"])
         for (row, _), walk in self.walks.items():
-            question, document, answer, confidence, section, page = self._row(row, walk)
-            sure = round(confidence, 2) if walk.kind == "answer" else None
+            question, document, answer, _, section, page = self._row(row, walk)
+            sure = walk.rounded_confidence() if walk.kind == "answer" else None
             first = walk.passages[0] if walk.passages else None
             more = [first and first.page_label, standing(walk), first and first.marked]
             cells = [question, document, answer, sure, " > ".join(section), page, *more]

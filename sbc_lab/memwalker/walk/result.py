@@ -96,6 +96,12 @@ class Walk:
         """Whether there is an answer, but one with little support."""
         return self.answer is not None and self.confidence < WEAK
 
+    def rounded_confidence(self) -> float:
+        """To two places, but never up to where a weak answer would look sure."""
+        return (
+            min(round(self.confidence, 2), WEAK - 0.01) if self.weak else round(self.confidence, 2)
+        )
+
     @cached_property
     def leads(self) -> pd.DataFrame:
         """The places that a person would look through, the best first."""
@@ -148,7 +154,7 @@ class Walk:
 
     def caveat(self) -> str:
         """How far to trust it, on one line."""
-        sure = f"confidence {self.confidence:.2f}"
+        sure = f"confidence {self.rounded_confidence():.2f}"
         is_judged = self.answer is not None and self.kind == "answer"
         parts = [f"weak ({sure})" if self.weak else sure] * is_judged
         parts += self.lacking()

@@ -76,4 +76,4 @@ def place_in_words(walk: Walk, *, named: bool) -> str:
     first = walk.passages[0]
     place = [first.document.name * named, *first.section[-1:], first.page_in_words()]
     where = ", ".join(filter(None, place)) or f"character {first.start:,}"
-    return f"confidence {walk.confidence:.2f}; {where}"
+    return f"confidence {walk.rounded_confidence():.2f}; {where}"
