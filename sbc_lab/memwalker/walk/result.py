@@ -98,9 +98,8 @@ class Walk:
 
     def rounded_confidence(self) -> float:
         """To two places, but never up to where a weak answer would look sure."""
-        return (
-            min(round(self.confidence, 2), WEAK - 0.01) if self.weak else round(self.confidence, 2)
-        )
+        rounded = round(self.confidence, 2)
+        return min(rounded, WEAK - 0.01) if self.weak else rounded
 
     @cached_property
     def leads(self) -> pd.DataFrame:
