@@ -42,7 +42,7 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
 def _has_delimiters(values: Any) -> bool:
     try:
         text = "".join(filter(None, values))
-    except TypeError:  # missing values, vectors, or lists of answers
+    except (TypeError, ValueError):  # missing values, arrays, or lists of answers
         text = "".join(map(_text_of, values))
     return "$" in text or "\\" in text
 

@@ -46,24 +46,24 @@ class Label(NamedTuple):
     dot: bool = False  # mark the point too, where it is one of a crowd
 
 
-class Wishes(NamedTuple):
+class LabelRequest(NamedTuple):
     """Labels, most relevant first, and the points and segments that they should keep clear of.
 
-    `haze` is a sample of a crowd of points, which they would rather not cover.
+    `background` is a sample of a crowd of points, which they would rather not cover.
     """
 
     labels: Sequence[Label]
     points: Floats = _NONE
     segments: Floats = _NONE
-    haze: Floats = _NONE
+    background: Floats = _NONE
 
 
 class Labels(Artist):
     """Gives each label the best free place near its point, and hides those that find none."""
 
-    def __init__(self, ax: Axes, wishes: Callable[[], Wishes], limit: int) -> None:
+    def __init__(self, ax: Axes, request: Callable[[], LabelRequest], limit: int) -> None:
         super().__init__()
-        self._ax, self._wishes, self._limit = ax, wishes, limit
+        self._ax, self._request, self._limit = ax, request, limit
         self._texts: list[Text] = []
         self._extents: dict[tuple[object, ...], Floats] = {}
         self.set(zorder=9, in_layout=False)
@@ -77,15 +77,15 @@ class Labels(Artist):
 
     def preview(self) -> None:
         """Put the labels on their points, where they can be read before the first draw."""
-        for text, label in zip(self._texts, self._wishes().labels, strict=False):
-            self._dress(text, label)
+        for text, label in zip(self._texts, self._request().labels, strict=False):
+            self._apply_style(text, label)
             text.set_position((label.x, label.y))
 
     def draw(self, renderer: RendererBase) -> None:
         if not self.get_visible():
             return
         ax, unit = self._ax, self._ax.figure.dpi / 72
-        labels, points, segments, haze = self._wishes()
+        labels, points, segments, background = self._request()
         low, high = ax.bbox.get_points()
         anchors = ax.transData.transform(np.reshape([label[1:3] for label in labels], (-1, 2)))
         inside = ((anchors >= low) & (anchors <= high)).all(axis=1)
@@ -94,7 +94,7 @@ class Labels(Artist):
         clutter = _Clutter(low, high, 2 * unit)
         clutter.add(np.concatenate([ax.transData.transform(points), major]), 6.0)
         clutter.add_segments(ends, 0.45)
-        clutter.add(ax.transData.transform(haze), 0.04)
+        clutter.add(ax.transData.transform(background), 0.04)
         clutter.total()
         large = [
             (*a, *[0.5 * one.gap * unit] * 2)
@@ -124,10 +124,10 @@ class Labels(Artist):
             best = int(np.argmin(np.where(free, cost, np.inf)))
             if not free[best] or (label.minor and cost[best] > (1.5 if label.dot else 3)):
                 continue
-            self._dress(text, label)
+            self._apply_style(text, label)
             text.set_position(tuple(ax.transData.inverted().transform(centres[best])))
             boxes = np.vstack([boxes, [*centres[best], *half]])
-            if len(haze) or ink[best] > 0.01:
+            if len(background) or ink[best] > 0.01:
                 washed.append(len(boxes) - 1)
             if _REACH[best]:
                 leaders.append([anchor + _WAYS[best] * 0.6 * label.gap * unit, feet[best]])
@@ -140,7 +140,7 @@ class Labels(Artist):
             renderer, boxes[washed], np.reshape(leaders, (-1, 2)), np.reshape(dots, (-1, 2))
         )
 
-    def _dress(self, text: Text, label: Label) -> None:
+    def _apply_style(self, text: Text, label: Label) -> None:
         text.set_text(label.text)
         text.set_color(label.colour)
         text.set_fontsize(label.size)
@@ -155,7 +155,7 @@ class Labels(Artist):
         if key not in self._extents:
             if len(self._extents) > 2000:
                 self._extents.clear()
-            self._dress(text, label)
+            self._apply_style(text, label)
             self._extents[key] = np.array(text.get_window_extent(renderer).size)
         return self._extents[key]
 

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from sbc_lab.common.arrays import Floats
 from sbc_lab.common.display import counted
 from sbc_lab.common.errors import InputError, brief
-from sbc_lab.plot.labels import Label, Labels, Wishes
+from sbc_lab.plot.labels import Label, LabelRequest, Labels
 from sbc_lab.plot.lettering import literal, number, plain, text_width
 from sbc_lab.plot.style import (
     SERIES,
@@ -187,7 +187,7 @@ def _dots(ax: Axes, words: list[str], series: list[_Series]) -> tuple[Key, float
     stretches = np.array_split(np.arange(len(words)), min(_NAMED, len(words)))
     peaks = [stretch[np.argmax(bits[stretch])] for stretch in stretches]
     labels = [Label(plain(words[at]), at + 1, bits[at], c.ink, scaled(9)) for at in peaks]
-    Labels(ax, lambda: Wishes(labels), len(labels)).preview()
+    Labels(ax, lambda: LabelRequest(labels), len(labels)).preview()
     if not all(each.known.all() for each in series):
         entries.append((Line2D([], [], ls="", marker="x", mew=1, color=c.muted), "unknown word"))
     return entries, 38

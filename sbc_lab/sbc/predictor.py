@@ -11,7 +11,7 @@ from sbc_lab.common.completion import internal
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.common.storage import StrPath, as_folder, as_path
 from sbc_lab.sbc.corpus.corpus import Corpus, Query
-from sbc_lab.sbc.corpus.search import Lookup, Matches
+from sbc_lab.sbc.corpus.search import LongestMatch, Matches
 from sbc_lab.sbc.dictionary.dictionary import Dictionary, checked_corpus, outcomes
 from sbc_lab.sbc.geometry.scores import NoScores
 from sbc_lab.sbc.prediction.result import Prediction
@@ -76,7 +76,7 @@ class SBC:
         engine, (window, scorer) = self._engine, self.settings(k, rule)
 
         # Find the query's last K words, or as many of them as some word ever followed.
-        found = Lookup(engine.knowledge, self._corpus.query_words(query), window)
+        found = LongestMatch(engine.knowledge, self._corpus.query_words(query), window)
         candidates = Candidates(engine, found, engine.dictionary)
 
         # Score every dictionary word. The exact rule sums the candidates' vectors for this.

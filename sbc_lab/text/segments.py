@@ -59,8 +59,10 @@ def trimmed(text: str, start: int, end: int) -> Span:
 
 def around(text: str, span: Span) -> Span:
     """The whole sentences that a span touches."""
-    touched = [(start, end) for start, end in sentences(text) if start < span[1] and span[0] < end]
-    return trimmed(text, touched[0][0], touched[-1][1])
+    overlapping = [
+        (start, end) for start, end in sentences(text) if start < span[1] and span[0] < end
+    ]
+    return trimmed(text, overlapping[0][0], overlapping[-1][1])
 
 
 def segments(text: str, budget: int, count: Count) -> list[Span]:

@@ -1,4 +1,4 @@
-"""Reading a model's reply: lenient about its dress, strict about what it chooses."""
+"""Reading a model's reply: lenient about its form, strict about what it chooses."""
 
 import json
 import re

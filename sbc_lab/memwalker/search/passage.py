@@ -42,6 +42,7 @@ class Passage:
 
     @property
     def text(self) -> str:
+        """Its characters, as they stand in the document."""
         return self.document.text[self.start : self.end]
 
     @property

@@ -116,6 +116,7 @@ class Walk:
 
     @cached_property
     def steps(self) -> pd.DataFrame:
+        """A row a step: where it was taken, who decided, why, and the prompt and reply."""
         from sbc_lab.common.frames import text_frame
 
         frame = text_frame(list(map(asdict, self.trail)), [f.name for f in fields(Step)])

@@ -17,7 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from sbc_lab.common.errors import InputError, brief
-from sbc_lab.plot.labels import Label, Labels, Wishes
+from sbc_lab.plot.labels import Label, LabelRequest, Labels
 from sbc_lab.plot.lettering import literal, number, plain
 from sbc_lab.plot.style import (
     MARKERS,
@@ -128,8 +128,8 @@ def points(ax: Axes | None, rows: pd.DataFrame, measure: Measure) -> Axes:
         ax.set_xlim(-0.03 * most, 1.15 * most)
     ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
     _scale(ax, ax.yaxis, rows, measure, 1.1)
-    wishes = Wishes(labels, segments=np.array(segments, dtype=float))
-    Labels(ax, lambda: wishes, len(labels)).preview()
+    request = LabelRequest(labels, segments=np.array(segments, dtype=float))
+    Labels(ax, lambda: request, len(labels)).preview()
     return ax
 
 

@@ -12,7 +12,7 @@ from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
 
 from sbc_lab.common.arrays import Floats
-from sbc_lab.plot.labels import Label, Wishes
+from sbc_lab.plot.labels import Label, LabelRequest
 from sbc_lab.plot.lettering import coordinate, number, plain
 from sbc_lab.plot.space.marks import Arrows, Cloud
 from sbc_lab.plot.space.scene import FEW, LINKS, Scene
@@ -59,7 +59,7 @@ def enlarged(labels: Sequence[Label], text: float) -> list[Label]:
 
 
 class Drawing:
-    """Draws all but the labels, which a `Labels` asks `wishes` for each time that it is drawn."""
+    """Draws all but the labels, which `Labels` gets from `request` each time that it is drawn."""
 
     def __init__(
         self, ax: Axes, scene: Scene, words: Sequence[str], *, sectors: bool, head_to_tail: bool
@@ -235,7 +235,7 @@ class Drawing:
             labels.append(label._replace(minor=not (few or word == scene.winner or word in urgent)))
         return labels
 
-    def wishes(self) -> Wishes:
+    def request(self) -> LabelRequest:
         scene, named, notes = self.scene, self._word_labels(), self._notes
         first = [label for label in named if label.bold]
         if scene.unknown:
@@ -249,6 +249,6 @@ class Drawing:
         if self._few:
             outline = scene.points[scene.corners]
             lines.append(np.stack([outline, np.roll(outline, 1, axis=0)], axis=1))
-            return Wishes(labels, scene.points, np.concatenate(lines))
-        haze = scene.points[:: -(-len(scene.points) // 1500)]
-        return Wishes(labels, NOWHERE, np.concatenate(lines), haze)
+            return LabelRequest(labels, scene.points, np.concatenate(lines))
+        background = scene.points[:: -(-len(scene.points) // 1500)]
+        return LabelRequest(labels, NOWHERE, np.concatenate(lines), background)

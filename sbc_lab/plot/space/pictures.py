@@ -13,7 +13,7 @@ from matplotlib.ticker import FuncFormatter, NullLocator
 from sbc_lab.common.arrays import Ints
 from sbc_lab.common.display import counted
 from sbc_lab.common.errors import InputError, brief
-from sbc_lab.plot.labels import Label, Labels, Wishes
+from sbc_lab.plot.labels import Label, LabelRequest, Labels
 from sbc_lab.plot.lettering import number, plain
 from sbc_lab.plot.space.drawing import (
     ARROWS,
@@ -70,7 +70,7 @@ def geometry(
     room = int(np.clip(width * height / 4200 / text_scale() ** 2, 8, 30))
     room += 8 * sectors + 6 * head_to_tail
     drawing = Drawing(ax, scene, words, sectors=sectors, head_to_tail=head_to_tail)
-    Labels(ax, drawing.wishes, FEW + 30 if len(words) <= FEW else room).preview()
+    Labels(ax, drawing.request, FEW + 30 if len(words) <= FEW else room).preview()
     if not scene.planar:
         ax.set_xlabel(scene.axis)
         ax.set_yticks([])
@@ -192,17 +192,17 @@ def dictionary(
             name, x, y, colour, 9, gap=8 if few else 4, minor=not few and word > 2, dot=dot
         )
 
-    def wishes() -> Wishes:
+    def request() -> LabelRequest:
         seen = in_view(ax, points)
         spread = seen[np.geomspace(1, len(seen), 120).astype(int) - 1] if len(seen) else []
         own = [*seen[:3], *winners[:40], *seen[: FEW if few else 12], *spread]
         named = chosen[in_view(ax, points[chosen])][:_MOST_CHOSEN] if len(chosen) else own
         labels = enlarged([label(word) for word in dict.fromkeys(named)], text)
         if few:
-            return Wishes(labels, points)
-        return Wishes(labels, points[winners[:200]], NOWHERE, points[:: -(-count // 300)])
+            return LabelRequest(labels, points)
+        return LabelRequest(labels, points[winners[:200]], NOWHERE, points[:: -(-count // 300)])
 
-    Labels(ax, wishes, min(len(chosen), _MOST_CHOSEN) or FEW).preview()
+    Labels(ax, request, min(len(chosen), _MOST_CHOSEN) or FEW).preview()
     heading(ax, counted(count, "word"), detail)
     if key:
         common = Line2D([], [], ls="", marker="o", color=c.scores(1.0))

@@ -17,7 +17,7 @@ from sbc_lab.common.errors import InputError, brief
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.walk.result import Walk
 from sbc_lab.memwalker.walk.wording import answer_in_words, doubt_in_words
-from sbc_lab.plot.labels import Label, Labels, Wishes
+from sbc_lab.plot.labels import Label, LabelRequest, Labels
 from sbc_lab.plot.lettering import fitted, literal, plain, text_width
 from sbc_lab.plot.style import heading, key_below, palette, quiet, scaled, settle, size, target
 from sbc_lab.plot.walks.scene import (
@@ -73,13 +73,13 @@ def walk(walk: Walk, ax: Axes | None = None, *, key: bool = True) -> Axes:
         for note in reversed(at_the_end(scene.notes))
     ]
     marked = places[[mark.node for mark in scene.marks]]
-    haze = places[:: -(-len(places) // 300)]
+    background = places[:: -(-len(places) // 300)]
 
-    def wishes() -> Wishes:
+    def request() -> LabelRequest:
         placed, segments = _on_arrows(ax, scene, places, labels)
-        return Wishes([*notes[:1], *placed, *notes[1:]], marked, segments, haze)
+        return LabelRequest([*notes[:1], *placed, *notes[1:]], marked, segments, background)
 
-    Labels(ax, wishes, min(len(wishes().labels), 80)).preview()
+    Labels(ax, request, min(len(request().labels), 80)).preview()
     detail = " ".join(
         filter(None, [doubt_in_words(walk), answer_in_words(walk).removeprefix("Weak answer: ")])
     )

@@ -19,7 +19,7 @@ ROWS_AT_ONCE = 1 << 21
 ROWS_A_SEARCH = 300  # a pass over this many rows costs about as much as one long match
 
 
-class Lookup:
+class LongestMatch:
     """One query's match: `k` words (0 for none) with `count` candidates, in a range per shard."""
 
     def __init__(self, knowledge: KnowledgeBase, query: Sequence[str], k: int | None) -> None:
@@ -37,7 +37,7 @@ class Lookup:
         self.ranges = [(lo, hi) if length == longest else (0, 0) for length, lo, hi in found]
         self.count = sum([hi - lo for lo, hi in self.ranges])
 
-    def extended(self) -> Lookup:
+    def extended(self) -> LongestMatch:
         """The match once a word has been appended to `query`, without reading all of it again."""
         return _Extended(self, self._pattern)
 
@@ -58,10 +58,10 @@ class Lookup:
         return np.sort(np.concatenate(places))
 
 
-class _Extended(Lookup):
+class _Extended(LongestMatch):
     """A match is at most one word longer than that of the query without its last word."""
 
-    def __init__(self, shorter: Lookup, context: bytes) -> None:
+    def __init__(self, shorter: LongestMatch, context: bytes) -> None:
         self.knowledge, self.query, self.window = shorter.knowledge, shorter.query, shorter.window
         knowledge, index = self.knowledge, self.knowledge.indexes[0]
         kept = min(shorter.k, (knowledge.reach(self.window) or shorter.k + 1) - 1)

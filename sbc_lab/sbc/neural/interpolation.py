@@ -14,7 +14,7 @@ import numpy as np
 
 from sbc_lab.common.arrays import Floats, Ints, slices
 from sbc_lab.common.errors import InputError
-from sbc_lab.sbc.corpus.search import Lookup, Matches, Queries
+from sbc_lab.sbc.corpus.search import LongestMatch, Matches, Queries
 from sbc_lab.sbc.evaluation.evaluate import follower_counts
 from sbc_lab.sbc.geometry.ranking import best_of_entries, best_of_rows
 from sbc_lab.sbc.neural.network import Network
@@ -104,7 +104,7 @@ class Interpolation(Rule):
         best, unsure = _best_listed(shortlist, mixed, weights, batch.top)
         for row in unsure:  # rare, so every token is scored
             query = queries.words[queries.start[row] : queries.stop[row]]
-            found = Lookup(self.engine.knowledge, query, batch.window)
+            found = LongestMatch(self.engine.knowledge, query, batch.window)
             parts = self._parts(found, self.network.log_probabilities(query), weights[row])
             best[row] = Scores(parts["sbc"] + parts["neural"]).best(batch.top)
         return Answers(best, mixed[:, 0])
@@ -164,7 +164,7 @@ class Interpolation(Rule):
             return self.weight.weights(shortlist.situations)[:, 0]
         return np.where(shortlist.situations.guesses[:, 0] > 0, self.weight, 0.0)
 
-    def _parts(self, found: Lookup, neural: np.ndarray, weight: float) -> dict[str, Floats]:
+    def _parts(self, found: LongestMatch, neural: np.ndarray, weight: float) -> dict[str, Floats]:
         """Each side's part of every token's probability, for one query."""
         counted, engine = np.zeros(len(neural)), self.counting.engine
         if weight:

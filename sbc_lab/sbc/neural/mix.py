@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from sbc_lab.common.completion import internal
 from sbc_lab.common.errors import InputError, brief
 from sbc_lab.sbc.corpus.corpus import Corpus, Query
-from sbc_lab.sbc.corpus.search import Lookup, Matches, Queries
+from sbc_lab.sbc.corpus.search import LongestMatch, Matches, Queries
 from sbc_lab.sbc.evaluation.evaluate import Evaluation, evaluate
 from sbc_lab.sbc.evaluation.held_out import RuleAnswerer, questions, read_held_out
 from sbc_lab.sbc.evaluation.scoring import ScoredText, score
@@ -82,7 +82,7 @@ class Mix:
     def predict(self, query: Query) -> Prediction:
         """Predict the token after a string, or after a list of tokens taken as they are."""
         engine = self._rule.engine
-        found = Lookup(engine.knowledge, self.sbc.corpus.query_words(query), self._window)
+        found = LongestMatch(engine.knowledge, self.sbc.corpus.query_words(query), self._window)
         candidates = Candidates(engine, found, engine.dictionary)
         scores = self._rule.scores(candidates)
         return Prediction(candidates, scores, scores.winner(), self._rule)

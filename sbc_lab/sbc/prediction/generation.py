@@ -16,7 +16,7 @@ from sbc_lab.common.errors import InputError, brief, whole_number
 from sbc_lab.common.frames import text_frame
 from sbc_lab.sbc.corpus.corpus import Corpus, Query
 from sbc_lab.sbc.corpus.runs import longest_runs
-from sbc_lab.sbc.corpus.search import Lookup
+from sbc_lab.sbc.corpus.search import LongestMatch
 from sbc_lab.sbc.corpus.tokenizing import Cutter, Tokenize, kind_of
 from sbc_lab.sbc.corpus.vocabulary import END, START
 from sbc_lab.sbc.dictionary.dictionary import Dictionary
@@ -115,14 +115,14 @@ def generate(
     corpus: Corpus, query: Query, window: int | None, rule: Rule, sampler: Sampler
 ) -> Generation:
     engine, prompt, matches = rule.engine, corpus.prompt_words(query), []
-    found = Lookup(engine.knowledge, words := list(corpus.query_words(prompt)), window)
+    found = LongestMatch(engine.knowledge, words := list(corpus.query_words(prompt)), window)
     while not sampler.done and (found.k or not rule.needs_match):
         scores = rule.scores(Candidates(engine, found, engine.dictionary))
         if sampler.write(scores, rule.scores_are_weights) < 0:
             break
         matches.append((found.k, found.count))
         if sampler.words[-1] == END and engine.knowledge.sentences:
-            found = Lookup(engine.knowledge, words := [START], window)
+            found = LongestMatch(engine.knowledge, words := [START], window)
         else:
             words.append(sampler.words[-1])
             found = found.extended()

@@ -8,7 +8,7 @@ import pandas as pd
 from sbc_lab.common.arrays import Ints, Numbers
 from sbc_lab.common.frames import text_frame
 from sbc_lab.sbc.corpus.knowledge_base import KnowledgeBase
-from sbc_lab.sbc.corpus.search import Lookup
+from sbc_lab.sbc.corpus.search import LongestMatch
 from sbc_lab.sbc.dictionary.dictionary import Dictionary
 from sbc_lab.sbc.prediction.backoff import Rung
 from sbc_lab.sbc.rules.base import Scores
@@ -55,7 +55,7 @@ def scores(spellings: np.ndarray, scored: Scores) -> pd.DataFrame:
     return text_frame(columns | {name: part[order] for name, part in (scored.parts or {}).items()})
 
 
-def occurrences(found: Lookup, limit: int | None = None) -> pd.DataFrame:
+def occurrences(found: LongestMatch, limit: int | None = None) -> pd.DataFrame:
     """`position` counts words in the document from 0, up to the one that followed the context."""
     knowledge, at = found.knowledge, found.positions()[:limit]
     document = knowledge.document_at(at)

@@ -8,7 +8,7 @@ import numpy as np
 
 from sbc_lab.common.arrays import Ints, Numbers
 from sbc_lab.common.errors import InputError, brief, warn
-from sbc_lab.sbc.corpus.search import Lookup
+from sbc_lab.sbc.corpus.search import LongestMatch
 from sbc_lab.sbc.geometry.ranking import best_of_row
 from sbc_lab.sbc.geometry.scores import NoScores
 from sbc_lab.sbc.rules.base import Answers, Batch, Rule, Scores
@@ -36,7 +36,7 @@ class Custom(Rule):
     @cached_property
     def scores_are_weights(self) -> bool:  # type: ignore[override]
         knowledge = self.engine.knowledge
-        found = Lookup(knowledge, knowledge.words[:1], 1)  # the commonest word
+        found = LongestMatch(knowledge, knowledge.words[:1], 1)  # the commonest word
         try:
             match = self._match_of(Candidates(self.engine, found, self.engine.dictionary))
             with np.errstate(all="ignore"):
@@ -161,7 +161,7 @@ class Custom(Rule):
         ids: Ints
         if not context:
             ids, counts = np.arange(1, knowledge.unknown), knowledge.counts
-        elif (found := Lookup(knowledge, context, len(context))).k == len(context):
+        elif (found := LongestMatch(knowledge, context, len(context))).k == len(context):
             ids, counts = found.candidates
         else:
             ids, counts = np.zeros((2, 0), dtype=np.int64)

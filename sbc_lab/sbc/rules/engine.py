@@ -10,7 +10,7 @@ import numpy as np
 
 from sbc_lab.common.arrays import Ints, Numbers
 from sbc_lab.sbc.corpus.knowledge_base import KnowledgeBase
-from sbc_lab.sbc.corpus.search import Counts, Lookup, Matches
+from sbc_lab.sbc.corpus.search import Counts, LongestMatch, Matches
 from sbc_lab.sbc.dictionary.dictionary import Dictionary
 from sbc_lab.sbc.geometry.space import Space
 from sbc_lab.sbc.rules.repeats import candidate_counts
@@ -63,7 +63,7 @@ class Followers(NamedTuple):
 class Candidates:
     """The words that followed one query's context, as a dictionary sees them."""
 
-    def __init__(self, engine: Engine, found: Lookup, dictionary: Dictionary) -> None:
+    def __init__(self, engine: Engine, found: LongestMatch, dictionary: Dictionary) -> None:
         self.engine, self.found, self.dictionary = engine, found, dictionary
         self._direction: Numbers | None = None
 

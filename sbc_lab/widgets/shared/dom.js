@@ -7,12 +7,12 @@ const SVG = "http://www.w3.org/2000/svg";
  * `null` and `undefined` are left out. Children are elements, text or arrays of them.
  */
 export function element(tag, attributes = {}, ...children) {
-  return dress(document.createElement(tag), attributes, children);
+  return completed(document.createElement(tag), attributes, children);
 }
 
 /** The same, within an SVG picture. */
 export function svg(tag, attributes = {}, ...children) {
-  return dress(document.createElementNS(SVG, tag), attributes, children);
+  return completed(document.createElementNS(SVG, tag), attributes, children);
 }
 
 /** Replace the children of `parent`. */
@@ -21,7 +21,7 @@ export function fill(parent, ...children) {
   return parent;
 }
 
-function dress(node, attributes, children) {
+function completed(node, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) node.addEventListener(name.slice(2), value);
     else if (present(value)) node.setAttribute(name, value === true ? "" : value);

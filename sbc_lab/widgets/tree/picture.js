@@ -79,7 +79,7 @@ export function treePicture(tree, chosen) {
     const curves = arrows.map((arrow) => ({ ...arrow, ...curve(arrow, at.places) }));
     const links = curves.filter((arrow) => arrow.kind === "link");
     for (const link of links) labels.spare(link.points);
-    const wishes = [
+    const wanted = [
       ...links,
       ...now(scene.notes)
         .reverse()
@@ -95,7 +95,7 @@ export function treePicture(tree, chosen) {
       curves.map(({ kind, path, head }) => arrowShape(kind, path, head)),
       marks.map((mark) => markShape(mark.kind, at.places[mark.node])),
       svg("circle", { cx: at.places[node][0], cy: at.places[node][1], r: 11, class: "sbc-ring" }),
-      wishes.map(labels.place),
+      wanted.map(labels.place),
     );
     fill(key, keyEntries(tree, scene));
     keepPicture(drawing);

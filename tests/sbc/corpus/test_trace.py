@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import sbc_lab as lab
 from sbc_lab.sbc.corpus import search
-from sbc_lab.sbc.corpus.search import Lookup, Matches, Queries
+from sbc_lab.sbc.corpus.search import LongestMatch, Matches, Queries
 from tests.sbc.corpus.forms import corpus_of, forms, in_miniature, named, rows, scan, texts
 
 
@@ -62,10 +62,10 @@ def test_many_longest_matches_are_those_found_one_by_one(tmp_path_factory, both,
             for match, word, count in zip(*columns, strict=True)
         ]
         query = []
-        growing = Lookup(knowledge, query, k)
+        growing = LongestMatch(knowledge, query, k)
         for at, word in enumerate(words):
             query.append(word)
-            one, growing = Lookup(knowledge, query, k), growing.extended()
+            one, growing = LongestMatch(knowledge, query, k), growing.extended()
             assert (growing.k, growing.ranges) == (one.k, one.ranges)
             ranges = [(lo, hi) if lo < hi else (0, 0) for lo, hi in matches.ranges(at)]
             assert (matches.k[at], ranges) == (one.k, one.ranges)

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sbc_lab.common.arrays import Floats, Ints, expand
-from sbc_lab.sbc.corpus.search import Lookup, Matches
+from sbc_lab.sbc.corpus.search import LongestMatch, Matches
 from sbc_lab.sbc.rules.blend.classes import GRAINS
 from sbc_lab.sbc.rules.blend.gate import Situations
 from sbc_lab.sbc.rules.blend.patterns import PATTERNS, PatternTables
@@ -104,7 +104,7 @@ def _longest_matches(engine: Engine, spans: Spans) -> tuple[Ints, Lists]:
     if len(spans.stop) == 1:  # the search for many queries is slow for one
         ids = spans.ids[spans.start[0] : spans.stop[0]][-LONGEST:]
         ids = ids[np.flatnonzero(ids == knowledge.unknown).max(initial=-1) + 1 :]
-        one = Lookup(knowledge, knowledge.spellings[ids].tolist(), LONGEST)
+        one = LongestMatch(knowledge, knowledge.spellings[ids].tolist(), LONGEST)
         found = Matches(knowledge, np.array([one.k]), *np.array(one.ranges).T[..., None])
     else:
         found = Matches.find(knowledge, spans.queries, LONGEST)

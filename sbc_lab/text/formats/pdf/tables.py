@@ -209,13 +209,13 @@ def _columns(rows: list[list[Cell]]) -> list[tuple[float, float]]:
             a <= cell.left and cell.right <= b for cell, (a, b) in zip(row, columns, strict=True)
         ):
             continue
-        touched = [
+        overlapping = [
             [n for n, (a, b) in enumerate(columns) if c.left < b and a < c.right] for c in row
         ]
-        for cell, found in zip(row, touched, strict=True):
+        for cell, found in zip(row, overlapping, strict=True):
             if not found and len(columns) <= _MOST_COLUMNS:
                 columns.append((cell.left, cell.right))
-            elif len(found) == 1 and touched.count(found) == 1:
+            elif len(found) == 1 and overlapping.count(found) == 1:
                 a, b = columns[found[0]]
                 columns[found[0]] = (min(a, cell.left), max(b, cell.right))
     return sorted(columns)
