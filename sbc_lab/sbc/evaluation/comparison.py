@@ -63,7 +63,7 @@ class Entry(NamedTuple):
 class PredictorComparison:
     """`summary` has a row for each predictor, rule and K; `frame` splits those by match length.
 
-    All perplexities are over the same `scored` words: those that every predictor with
+    Their perplexities are over the same `scored` words: those that every predictor with
     probabilities knows. `differences` tells whether one row really beats another.
     """
 
@@ -97,20 +97,22 @@ class PredictorComparison:
         `difference` is in accuracy, with its 95% interval from `low` to `high`. The three columns
         that start with `perplexity_` are the same for perplexity. An interval without 0 in it
         shows a real difference, even where the two rows' own intervals overlap.
+
+        A pair's perplexities are over the `scored` words that both know, so a third predictor with
+        a smaller vocabulary cannot change which of them wins.
         """
         right = [entry.answers["correct"].to_numpy() for entry in self._entries]
-        chances = [entry.answers["probability"].dropna().to_numpy() for entry in self._entries]
-        rows = [
-            (
-                *(self._labels[one], self._labels[other], len(right[one])),
-                *accuracy_difference(right[one], right[other]),
-                *perplexity_difference(chances[one], chances[other]),
-            )
-            for one, other in permutations(range(len(right)), 2)
-        ]
+        chances = [entry.answers["own_probability"].to_numpy() for entry in self._entries]
+        rows = []
+        for one, other in permutations(range(len(right)), 2):
+            both = ~np.isnan(chances[one] + chances[other])
+            accuracy = accuracy_difference(right[one], right[other])
+            perplexity = perplexity_difference(chances[one][both], chances[other][both])
+            pair = self._labels[one], self._labels[other]
+            rows.append((*pair, len(both), *accuracy, *perplexity, int(both.sum())))
         ends = ["difference", "low", "high"]
         columns = ["predictor", "versus", "positions", *ends, *(f"perplexity_{e}" for e in ends)]
-        return text_frame(rows, columns=columns)
+        return text_frame(rows, columns=[*columns, "scored"])
 
     @cached_property
     def _labels(self) -> list[str]:
@@ -220,7 +222,10 @@ def _check_same_words(texts: dict[str, CutText]) -> None:
 
 
 def _over_same_words(entries: list[Entry], texts: dict[str, CutText]) -> list[Entry]:
-    """Keep the positions that all were asked for, and the probabilities that all could give."""
+    """Keep the positions that all were asked for, and the probabilities that all could give.
+
+    `own_probability` keeps all that a predictor gave.
+    """
     tables = [entry.answers for entry in entries]
     by_sentence = [texts[e.predictor].documents.sentence_counts is not None for e in entries]
     if not all(by_sentence):  # the others are not asked for first words or for sentences' ends
@@ -230,6 +235,7 @@ def _over_same_words(entries: list[Entry], texts: dict[str, CutText]) -> list[En
         ]
     given = [t["probability"].notna().to_numpy() for t in tables]
     shared = np.logical_and.reduce([known for known in given if known.any()] or given)
+    tables = [t.assign(own_probability=t["probability"]) for t in tables]
     return [
         entry._replace(answers=t.assign(probability=t["probability"].where(shared)))
         for entry, t in zip(entries, tables, strict=True)

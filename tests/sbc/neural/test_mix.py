@@ -84,3 +84,14 @@ def test_refusals(corpus, neural):
     ]:
         with pytest.raises(lab.InputError, match=cause):
             lab.mix(given, neural, **options)
+
+
+def test_a_third_predictor_does_not_change_the_difference_between_two(corpus, neural):
+    """A mix loses to its model on the tokens that the corpus lacks, so those must still count."""
+    counts = lab.SBC(None, corpus, rule="kneser_ney")
+    pair = {"mix": lab.mix(counts, neural, weight=0.5), "neural": neural}
+    two = lab.compare_predictors(pair, TEXT)
+    three = lab.compare_predictors(pair | {"counts": counts}, TEXT)
+    assert three.summary["scored"][0] < two.summary["scored"][0] == three.differences["scored"][0]
+    assert three.differences.iloc[0].to_dict() == two.differences.iloc[0].to_dict()
+    assert three.differences["scored"][1] == three.summary["scored"][0]
