@@ -145,3 +145,13 @@ def test_long_matches_share_one_point():
     )
     assert [label.get_text() for label in ax.get_xticklabels()] == [*"01234567", "8+"]
     assert ax.lines[0].get_ydata()[-1] == 4 / 5
+
+
+def test_points_at_one_match_length_cover_the_same_positions():
+    corpus = lab.Corpus("a b c d e a b x c d y")
+    both = {"short": lab.SBC(None, corpus, k=1), "long": lab.SBC(None, corpus, k=3)}
+    result = lab.compare_predictors(both, "b c d e a q x c d e")
+    short, long = lab.plot.comparison(result, by="match_length").lines
+    assert len(short.get_xdata()) == len(long.get_xdata()) == 4
+    assert short.get_ydata()[1] == long.get_ydata()[1]  # one word matched, so they agree
+    assert result.frame.groupby("predictor")["match_length"].max()["short"] == 1

@@ -77,14 +77,27 @@ class PredictorComparison:
 
         A neural model has no match, so it takes the lengths of the row whose matches are longest.
         """
-        return self.pooled(None)
+        return self._split_by(e.answers.get("k", self._longest) for e in self._entries)
 
-    def pooled(self, most: int | None) -> pd.DataFrame:
-        """`frame`, with one row for all matches of `most` words or more."""
+    def pooled(self, most: int) -> pd.DataFrame:
+        """`frame` for a plot, with one row for all matches of `most` words or more.
+
+        A row whose K cut the longest matches short takes their full lengths too. Otherwise its
+        last point would cover more and easier positions than the points beside it.
+        """
+        longest, keys = self._longest, []
+        for entry in self._entries:
+            own = entry.answers.get("k", longest)
+            cut_short = (own == longest.clip(upper=own.max())).all()
+            keys.append((longest if cut_short else own).clip(upper=most))
+        return self._split_by(keys)
+
+    @cached_property
+    def _longest(self) -> pd.Series[int]:
         lengths = [entry.answers["k"] for entry in self._entries if "k" in entry.answers]
-        none = pd.Series(0, self._entries[0].answers.index)
-        longest = max(lengths, key=pd.Series.sum, default=none)
-        keys = (e.answers.get("k", longest).clip(upper=most) for e in self._entries)
+        return max(lengths, key=pd.Series.sum, default=pd.Series(0, self._entries[0].answers.index))
+
+    def _split_by(self, keys: Iterable[pd.Series[int]]) -> pd.DataFrame:
         return _joined(
             entry.labelled(grouped(entry.answers, key.rename("match_length")))
             for entry, key in zip(self._entries, keys, strict=True)
