@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from functools import cached_property
@@ -204,7 +205,7 @@ def compare_predictors(
             jobs.append((name, predictor, text))
     _check_same_words(texts)
     entries = list(in_order(run_jobs(_evaluate, jobs, executor, "Comparing", len(jobs))))
-    return PredictorComparison(_over_same_words(entries, texts))
+    return PredictorComparison(_over_same_words(_told_apart(entries), texts))
 
 
 def _listed(given: Any, name: str) -> list[Any]:
@@ -218,6 +219,17 @@ def _evaluate(name: str, predictor: Any, text: CutText, *settings: Any) -> Entry
     answerer = predictor.answerer(*settings)
     k = settings[0] if settings else getattr(predictor, "k", None)
     return Entry(name, answerer.name, k, answer_table(text, answerer, with_counts=False))
+
+
+def _told_apart(entries: list[Entry]) -> list[Entry]:
+    """Number the rules that share a name, as lambdas and partial functions do."""
+    total, seen = Counter(entry[:3] for entry in entries), Counter[object]()
+    numbered = []
+    for entry in entries:
+        seen[key := entry[:3]] += 1
+        rule = f"{entry.rule} {seen[key]}" if total[key] > 1 else entry.rule
+        numbered.append(entry._replace(rule=rule))
+    return numbered
 
 
 def _check_same_words(texts: dict[str, CutText]) -> None:

@@ -1,5 +1,7 @@
 """Figures that stand side by side mean the same, and their differences have honest intervals."""
 
+from functools import partial
+
 import numpy as np
 import pytest
 
@@ -84,3 +86,16 @@ def test_completion_offers_no_internal_name():
     offered = {name for result in results for name in dir(result)}
     assert offered >= {"predict", "candidates", "perplexity", "differences"}
     assert not offered & {"quietly", "settings", "ladder", "rescored", "has_context", "pooled"}
+
+
+def test_rules_of_one_name_are_numbered_in_the_order_given():
+    def add(match, amount):
+        counts = match.counts_after(1) + amount
+        return counts / counts.sum()
+
+    sbc = lab.SBC(None, lab.Corpus("a b a b a c"))
+    rules = [partial(add, amount=0.1), "vote", partial(add, amount=10)]
+    result = lab.compare_predictors({"sbc": sbc}, "c a b a b", k=[1, 2], rule=rules)
+    assert result.summary["rule"].tolist()[::2] == ["partial 1", "vote", "partial 2"]
+    assert result.summary["perplexity"][0] < result.summary["perplexity"][4]
+    assert result.differences["predictor"].nunique() == 6
