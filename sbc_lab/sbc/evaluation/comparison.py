@@ -218,7 +218,8 @@ def _listed(given: Any, name: str) -> list[Any]:
 def _evaluate(name: str, predictor: Any, text: CutText, *settings: Any) -> Entry:
     answerer = predictor.answerer(*settings)
     k = settings[0] if settings else getattr(predictor, "k", None)
-    return Entry(name, answerer.name, k, answer_table(text, answerer, with_counts=False))
+    answers, _ = answer_table(text, answerer)
+    return Entry(name, answerer.name, k, answers)
 
 
 def _told_apart(entries: list[Entry]) -> list[Entry]:

@@ -23,8 +23,10 @@ from sbc_lab.sbc.rules.repeats import candidate_counts
 TOP = 5
 COLUMNS = (
     *("document", "position", "actual", "word", "k", "matches", "correct", "top5"),
-    *("in_dictionary", "frequency", "probability", "count", "candidates"),
+    *("in_dictionary", "frequency", "probability"),
 )
+
+Matched = list[tuple[Matches, Ints]]  # for each batch of positions: its matches, and the true ids
 
 
 @internal("pooled")
@@ -38,15 +40,23 @@ class Evaluation:
     words: `unseen` is their share, and `scored` is the number of the others.
     """
 
-    def __init__(self, frame: pd.DataFrame, rule: str) -> None:
-        self.frame, self.rule = frame, rule
-        self._figures = figures = measure(frame)
+    def __init__(self, answers: pd.DataFrame, matched: Matched, rule: str) -> None:
+        self._answers, self._matched, self.rule = answers, matched, rule
+        self._figures = figures = measure(answers)
         self.positions, self.scored = figures["positions"], figures["scored"]
         self.accuracy, self.top5 = figures["accuracy"], figures["top5"]
         self.accuracy_low, self.accuracy_high = figures["accuracy_low"], figures["accuracy_high"]
         self.top5_low, self.top5_high = figures["top5_low"], figures["top5_high"]
         self.coverage, self.unseen = figures["coverage"], figures["unseen"]
         self.perplexity = None if math.isnan(figures["perplexity"]) else figures["perplexity"]
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        """A row for each position. `count` and `candidates` are only worked out here."""
+        if not self._matched:
+            return self._answers
+        count, candidates = np.hstack([follower_counts(*batch) for batch in self._matched])
+        return self._answers.assign(count=count, candidates=candidates)
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -60,7 +70,9 @@ class Evaluation:
 
     def pooled(self, most: int | None) -> pd.DataFrame:
         """`by_match_length`, with one row for all matches of `most` words or more."""
-        return grouped(self.frame, self._from_corpus("k").clip(upper=most).rename("match_length"))
+        return grouped(
+            self._answers, self._from_corpus("k").clip(upper=most).rename("match_length")
+        )
 
     @cached_property
     def by_frequency(self) -> pd.DataFrame:
@@ -68,19 +80,22 @@ class Evaluation:
         edges = [0, *(10**power for power in range(13))]
         labels = ["0", *(f"{low:,}-{10 * low - 1:,}" for low in edges[1:-1])]
         bands = pd.cut(self._from_corpus("frequency"), edges, right=False, labels=labels)
-        return grouped(self.frame, bands)
+        return grouped(self._answers, bands)
 
     def _from_corpus(self, column: str) -> pd.Series[int]:
-        if column not in self.frame:
+        if column not in self._answers:
             raise InputError(
                 "a neural model has no corpus to match or count in: give it to compare_predictors "
                 "beside an SBC, whose match lengths it then shares"
             )
-        return self.frame[column]
+        return self._answers[column]
 
     def _left_out(self) -> str:
-        unseen = int((~self.frame["in_dictionary"]).sum())
+        unseen = int((~self._answers["in_dictionary"]).sum())
         return f"without {counted(unseen, 'unknown word')}" if unseen else "over every word"
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Evaluation, (self.frame, [], self.rule)  # the matches would bring the whole corpus
 
     def __repr__(self) -> str:
         figures = self._figures
@@ -100,12 +115,12 @@ class Evaluation:
 
 
 def evaluate(text: CutText, answerer: Answerer) -> Evaluation:
-    return Evaluation(answer_table(text, answerer, with_counts=True), answerer.name)
+    return Evaluation(*answer_table(text, answerer), answerer.name)
 
 
-def answer_table(text: CutText, answerer: Answerer, *, with_counts: bool) -> pd.DataFrame:
+def answer_table(text: CutText, answerer: Answerer) -> tuple[pd.DataFrame, Matched]:
     """A row for each word asked for. Without a corpus, the columns that need one are left out."""
-    frames = []
+    frames, matched = [], []
     for part in answerer.answer(text, *questions(text, first_words=False), TOP):
         words, documents, positions = described(text, part.places)
         columns: dict[str, Any] = {
@@ -121,10 +136,9 @@ def answer_table(text: CutText, answerer: Answerer, *, with_counts: bool) -> pd.
         if part.matches is not None and part.ids is not None:
             frequency = np.concatenate([[0], part.matches.knowledge.counts, [0]])[part.ids]
             columns |= {"k": part.matches.k, "matches": part.matches.sizes, "frequency": frequency}
-            if with_counts:
-                columns["count"], columns["candidates"] = follower_counts(part.matches, part.ids)
+            matched.append((part.matches, part.ids))
         frames.append(text_frame({name: columns[name] for name in COLUMNS if name in columns}))
-    return as_text(pd.concat(frames, ignore_index=True))
+    return as_text(pd.concat(frames, ignore_index=True)), matched
 
 
 def follower_counts(matches: Matches, ids: Ints) -> tuple[Ints, Ints]:

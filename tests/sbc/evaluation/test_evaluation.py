@@ -1,4 +1,5 @@
 import math
+import pickle
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
@@ -139,3 +140,12 @@ def test_every_figure_of_the_summary_is_an_attribute():
     assert {name: getattr(result, name) for name in result.summary} == result.summary.iloc[
         0
     ].to_dict()
+
+
+def test_an_evaluation_is_pickled_with_its_counts_and_without_its_corpus():
+    corpus = lab.Corpus("a b a b a c")
+    result = lab.SBC(None, corpus, k=1).evaluate("c a b")
+    pickled = pickle.dumps(result)
+    assert b"Knowledge" not in pickled
+    for frame in (result.frame, pickle.loads(pickled).frame):
+        assert frame[["count", "candidates"]].to_numpy().tolist() == [[0, 0], [2, 2]]
