@@ -60,6 +60,8 @@ def _parts(source: object, column: str | None, first: int) -> list[list[Document
         items = [source]
     elif isinstance(source, Iterable) and getattr(source, "ndim", 1) > 0:
         items = sorted(source, key=str) if isinstance(source, set | frozenset) else list(source)
+    elif _has_text(source):
+        items = [source]
     else:
         raise InputError(f"text must be {_WANTED}, or a list of them, not {brief(source)}")
 
@@ -95,6 +97,11 @@ def _kind(item: object) -> str:
     if isinstance(item, dict | Mapping):
         return "mapping"
     return "path" if isinstance(item, os.PathLike) else "table" if _is_table(item) else "other"
+
+
+def _has_text(item: object) -> bool:
+    """Whether it holds its text in `text`, as a generation does."""
+    return isinstance(getattr(item, "text", None), str)
 
 
 def _is_column(value: object) -> bool:
@@ -178,6 +185,8 @@ def _documents(item: Any, name: str) -> list[Document]:
                     f"{brief(text)}; put a record in a list, and of a data set pass one split"
                 )
         return [Document(str(key), text) for key, text in item.items()]
+    if _has_text(item):
+        return [Document(name, item.text)]
     advice = ""
     if isinstance(item, bytes | bytearray):
         advice = "; decode the bytes first"

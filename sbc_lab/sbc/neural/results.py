@@ -86,7 +86,7 @@ class NeuralPrediction:
 class NeuralGeneration:
     """`text` is the query and the new tokens. `frame` has each new `word` and its `probability`.
 
-    To see how much of it stands in a corpus, use `corpus.trace(generation.text)`.
+    To see how much of it stands in a corpus, use `corpus.trace(generation)`.
     """
 
     def __init__(self, query: str, text: str, frame: pd.DataFrame) -> None:

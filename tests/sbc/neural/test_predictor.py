@@ -42,7 +42,10 @@ def test_generation_is_seeded_stops_and_can_be_traced(neural):
     stopped = neural.generate("we drink", stop=words[4])
     assert stopped.frame["word"].tolist() == words[2 : words.index(words[4], 2) + 1]
     corpus = lab.Corpus(["tea", greedy.text], tokenizer=neural.tokenizer)
-    assert set(corpus.trace(greedy.text).frame["document"]) == {"text 2"}
+    assert set(corpus.trace(greedy).frame["document"]) == {"text 2"}
+    counted = lab.SBC(None, corpus, k="longest").generate("we drink", length=10)
+    assert corpus.trace([counted, greedy]).copied == 1
+    assert neural.score(greedy).frame.equals(neural.score(greedy.text).frame)
 
 
 def test_generation_ends_with_the_models_end_token(neural):
