@@ -5,12 +5,13 @@ from __future__ import annotations
 import argparse
 import json
 import re
+from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sbc_lab.cli import walkers
-from sbc_lab.common.errors import InputError
+from sbc_lab.common.errors import InputError, LabError
 
 if TYPE_CHECKING:
     from sbc_lab.memwalker.search.passage import Passage
@@ -81,11 +82,12 @@ def run(args: argparse.Namespace) -> None:
         print(json.dumps(_as_json(walks[0]) if is_one else list(map(_as_json, walks)), indent=2))
     else:
         print(_printable(repr(walks[0] if is_one else table)))
-    for path, write in ((args.csv, table.to_csv), (args.html, table.to_html)):
-        if path is not None:
-            write(path)
+    with ExitStack() as writing:  # each is written even if the other is refused
+        for path, write in ((args.csv, table.to_csv), (args.html, table.to_html)):
+            if path is not None:
+                writing.callback(write, path)
     if not table.complete:
-        raise KeyboardInterrupt
+        raise LabError("not every question was asked")
 
 
 def _read_questions(path: str) -> list[str]:

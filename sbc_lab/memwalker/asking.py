@@ -11,6 +11,7 @@ from sbc_lab.memwalker.overview.requests import Request, outline, request_in, su
 from sbc_lab.memwalker.overview.summary import WORDS, summarize
 from sbc_lab.memwalker.readers.base import Reader
 from sbc_lab.memwalker.search.abbreviations import spelt_out
+from sbc_lab.memwalker.search.author import without_author
 from sbc_lab.memwalker.search.earlier import Earlier
 from sbc_lab.memwalker.search.meaning import TextEncoder
 from sbc_lab.memwalker.search.query import Query
@@ -50,6 +51,11 @@ class Asking(NamedTuple):
 def following(walker: Settings, asked: Asking, after: Walk) -> Asking:
     """A follow-up made whole: by the reader if it can, and else by the rules of English."""
     walker.reader.room(Query(asked.question))
+    if request := request_in(asked.question):
+        scope = asked.scope or after.scope
+        if request.subject.lower() == "it" and after.passages and not scope:
+            scope = scope_of(after.tree, after.passages[0].document.name)
+        return asked._replace(scope=scope)
     said = answer_in_words(after) if after.answer else ""
     whole = walker.reader.rewrite(asked.question, after.understood, said)
     whole = whole or standing_alone(asked.question, after, load_encoder(walker.encoder))
@@ -67,11 +73,15 @@ def answer(walker: Settings, tree: MemoryTree, asked: Asking, on_step: OnStep = 
 
 def walk(walker: Settings, tree: MemoryTree, asked: Asking, on_step: OnStep = None) -> Walk:
     """Search, and have the reader check what is found."""
-    leaves = None if asked.scope is None else leaves_in(tree, asked.scope)
     walker.reader.room(Query(asked.question, asked.options))  # refused at once if too long
-    numbers = {named.place[0] for named in asked.scope or ()} or range(len(tree.documents))
-    texts, encoder = [tree.documents[n].text for n in numbers], load_encoder(walker.encoder)
-    query = tree.index.query(spelt_out(asked.question, texts, encoder), asked.options)
+    scope, encoder = asked.scope or scope_of(tree, None), load_encoder(walker.encoder)
+    texts = {number: tree.documents[number].text for _, _, (number, _, _) in scope}
+    understood = spelt_out(asked.question, list(texts.values()), encoder)
+    question, meant = without_author(understood, texts)
+    leaves = None
+    if asked.scope or len(meant) < len(texts):
+        leaves = leaves_in(tree, [named for named in scope if named.place[0] in meant])
+    query = tree.index.query(question, asked.options)
     max_steps = walker.max_steps or _DESCENTS * (tree.depth + 1)
     rules = Rules(walker.strategy, walker.working_memory, max_steps, asked.guess, on_step, leaves)
     rerank = load_reranker(walker.reranker).score if walker.reranker else None
@@ -83,7 +93,7 @@ def walk(walker: Settings, tree: MemoryTree, asked: Asking, on_step: OnStep = No
         cause = "does not know the text's language" if encoder else "could not be fetched"
         search += f", since the encoder {walker.encoder} {cause}"
     found = run_walk(Trail(tree, walker.reader, ranking, rules), search)
-    return replace(found, question=asked.question)
+    return replace(found, question=asked.question, understood=understood)
 
 
 def load_encoder(name: str | None) -> TextEncoder | None:

@@ -78,7 +78,7 @@ class MemWalker:
     def add(self, tree: MemoryTree, docs: object, *, column: str | None = None) -> MemoryTree:
         """A new tree with more documents. Only they and the nodes over them are summarised.
 
-        A file that the tree has already, with the same text, is passed over.
+        A file that the tree has already, with the same name and text, is passed over.
         """
         first = len(checks.tree(tree, "add").documents) + 1
         documents = as_documents(docs, first=first, column=column)
@@ -116,7 +116,8 @@ class MemWalker:
         """A table of answers. With `by_document`, each question is put to each document apart.
 
         `within` is as for `ask`; only the documents that have such a section then get a row. A
-        server's requests run side by side. An interrupt gives the answers so far, with a warning.
+        server's requests run side by side. After an interrupt or a failure, you get the answers so
+        far, with a warning.
         """
         scope, asked = scope_of(checks.tree(tree, "ask_many"), within), checks.questions(questions)
         for question in asked:  # too long a question is refused before any is asked

@@ -38,6 +38,17 @@ def test_the_best_row_is_underlined_and_both_page_numbers_are_given():
     assert ax.get_title() == "ferries.pdf, page 4 (printed 3)"
 
 
+def test_a_passage_over_a_page_break_can_be_seen_on_either_page(tmp_path):
+    pages = drawn("The ferry leaves at seven and", y=100), drawn("comes back at noon.")
+    (document,) = lab.read_documents(write(tmp_path / "a.pdf", pdf(*pages)))
+    passage = Passage(document, 0, len(document.text))
+    assert "from page 1 to 2" in lab.plot.page(passage).texts[-1].get_text()
+    ax = lab.plot.page(passage, number=2)
+    assert ax.get_title() == "a.pdf, page 2" and underlines(ax)[0][2] < 0.2
+    with pytest.raises(lab.InputError, match="not on page 3"):
+        lab.plot.page(passage, number=3)
+
+
 def test_a_moved_or_changed_file_is_said_to_be(tmp_path):
     (document,) = lab.read_documents(shutil.copy(REPORTS / "ferries.pdf", tmp_path))
     passage, moved = Passage(document, 0, 17), (tmp_path / "ferries.pdf").rename(tmp_path / "b.pdf")
@@ -65,5 +76,5 @@ def test_what_has_no_page_is_refused():
     walk = walker.ask(walker.build(HOUSE), "Where is the telescope?")
     with pytest.raises(lab.InputError, match="house has no pages"):
         lab.plot.page(walk.passages[0])
-    with pytest.raises(lab.InputError, match=r"give walk\.passages\[0\]"):
+    with pytest.raises(lab.InputError, match=r"give one of walk\.passages"):
         lab.plot.page(walk)

@@ -25,7 +25,7 @@ def grid(questions: Sequence[str], documents: Sequence[str], walks: Cells, *, li
         answer = answer if len(answer) <= _IN_CELL else answer[:_IN_CELL].rsplit(" ", 1)[0] + "…"
         place = escape(place_in_words(walk, named=not documents))
         place = f'<a href="#cell-{row}-{column}">{place}</a>' if linked and place else place
-        look = f"{_CELL}min-width:15em;{_LOOKS.get(standing(walk), '')}"
+        look = f"{_CELL}min-width:9em;overflow-wrap:anywhere;{_LOOKS.get(standing(walk), '')}"
         return f'<td style="{look}" dir="auto">{escape(answer)}<br><small>{place}</small></td>'
 
     def head(text: str) -> str:

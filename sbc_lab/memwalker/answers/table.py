@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sbc_lab.common import display
-from sbc_lab.common.errors import warn
+from sbc_lab.common.errors import LabError, warn
 from sbc_lab.common.jobs import run_jobs, threads
 from sbc_lab.common.storage import StrPath, as_path
 from sbc_lab.files.saving import FileKind, saving
@@ -32,7 +32,7 @@ class AnswerTable:
     """Made by `MemWalker.ask_many`. It shows as a grid, and `frame` has a row for each cell.
 
     `documents` are the grid's rows, if each was asked apart. `walks` has each finished cell by its
-    row and its question, counted from 0; `complete` is false if an interrupt left some unasked.
+    row and its question, counted from 0; `complete` is false if some were left unasked.
     """
 
     questions: tuple[str, ...]
@@ -52,17 +52,17 @@ class AnswerTable:
         return text_frame(rows, [*_COLUMNS, "walk"]).astype({"confidence": float, "page": "Int64"})
 
     def to_csv(self, path: StrPath) -> Path:
-        """Write `frame` for a spreadsheet, with the printed page, standing and marked words.
+        """Write `frame` for a spreadsheet, with the printed page, standing and short answer.
 
         A cell that a spreadsheet would take for a formula gets an apostrophe in front.
         """
         writer = csv.writer(text := io.StringIO(), quoting=csv.QUOTE_NONNUMERIC)
-        writer.writerow([*_COLUMNS, "printed_page", "standing", "marked"])
+        writer.writerow([*_COLUMNS, "printed_page", "standing", "in_short"])
         for (row, _), walk in self.walks.items():
             question, document, answer, _, section, page = self._row(row, walk)
             sure = walk.rounded_confidence() if walk.kind == "answer" else None
             first = walk.passages[0] if walk.passages else None
-            more = [first and first.page_label, standing(walk), first and first.marked]
+            more = [first and first.page_label, standing(walk), answer_in_words(walk)]
             cells = [question, document, answer, sure, " > ".join(section), page, *more]
             writer.writerow(map(_as_text, cells))
         with saving(file := as_path(path), _CSV) as out:
@@ -118,8 +118,11 @@ def ask_all(
         with threads(parallel, "questions") as pool:
             for _ in run_jobs(fill, cells, pool, "Asking", len(cells)):
                 pass
-    except KeyboardInterrupt:
-        warn(f"interrupted: the table has {len(walks):,} of its {len(cells):,} answers")
+    except (KeyboardInterrupt, LabError) as error:
+        if isinstance(error, LabError) and not walks:
+            raise
+        cause = error if isinstance(error, LabError) else "interrupted"
+        warn(f"the table has only {len(walks):,} of its {len(cells):,} answers: {cause}")
     return AnswerTable(tuple(questions), tuple(documents), dict(sorted(walks.copy().items())))
 
 

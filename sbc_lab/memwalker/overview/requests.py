@@ -6,15 +6,22 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from sbc_lab.common.errors import InputError
+from sbc_lab.memwalker.search.english import NUMBER_WORDS
 from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.tree.within import Named, find_named, named_places, parsed
 from sbc_lab.text.document import page_at
 
-_POLITE = r"(?:(?:please|(?:can|could|would) you|help me|just|briefly|now|and),? )*"
+_POLITE = r"(?:(?:please|(?:can|could|would) you|help me|just|briefly|now|and|also|then),? )*"
 _GIVE = (
     r"(?:(?:give|show|tell|write)(?: me)? |i (?:want|need) |what(?:'s| is| are) )?(?:an? |the )?"
 )
-_LENGTH = r"(?: (?:briefly|for me|please)| in (?:about |under |at most )?(?P<words>\d{1,5}) words)*"
+_COUNT = "|".join([r"\d{1,5}", "a", *NUMBER_WORDS])
+_LENGTH = (
+    r"(?: (?:briefly|for me|please)"
+    rf"| in (?:about |under |at most )?(?P<count>{_COUNT}) (?P<unit>word|sentence|paragraph)s?)*"
+)
+_WORDS_IN = {"word": 1, "sentence": 30, "paragraph": 120}
+_RANGE = re.compile(r"(\w+)s (\d{1,3}) ?(?:to|-|–|through) ?(\d{1,3})", re.I)  # "chapters 1 to 3"
 _PARTS = r"(?:main )?(?P<parts>chapters|sections|parts|headings)"
 _OF = r"(?: (?:of|in|for) (?P<subject>.+?))?"
 _FORMS: dict[Literal["summary", "outline"], Sequence[str]] = {
@@ -36,7 +43,7 @@ _FORMS: dict[Literal["summary", "outline"], Sequence[str]] = {
 _WHOLE = re.compile(
     r"|it|this|that|everything|(?:this|these|that|the|each)(?: \w+)? "
     r"(?:text|document|file|pdf|book|novel|report|paper|article|story|speech|address|scene"
-    r"|episode|transcript|manual|thing|chapter|section)s?",
+    r"|episode|transcript|manual|thing)s?|this (?:chapter|section)",
     re.I,
 )
 
@@ -55,7 +62,9 @@ def request_in(question: str) -> Request | None:
             if match := re.fullmatch(f"{_POLITE}{form}{_LENGTH}", plain, re.I):
                 found = match.groupdict("")
                 subject = found.get("subject", "")
-                words = int(found["words"] or 0) or None
+                count = found["count"].lower()
+                number = int(count) if count.isdigit() else NUMBER_WORDS.get(count, 1)
+                words = number * _WORDS_IN.get(found["unit"].lower(), 0) or None
                 return Request(kind, subject.strip("\"“”'"), words, found.get("parts", "").lower())
     return None
 
@@ -66,6 +75,9 @@ def subject_of(request: Request, tree: MemoryTree, scope: Sequence[Named]) -> li
     A numbered title that the tree lacks, such as "chapter 99", is refused.
     """
     inside = _inside(tree, scope)
+    if run := _RANGE.fullmatch(request.subject):
+        titles = (f"{run[1]} {number}" for number in range(int(run[2]), int(run[3]) + 1))
+        return sorted((own for t in titles for own in find_named(inside, t)), key=lambda n: n.place)
     title, _, outer = request.subject.rpartition(" of ")
     with suppress(InputError):  # "Item 2 of the 2023 report"
         return find_named(_inside(tree, find_named(inside, outer)), title)

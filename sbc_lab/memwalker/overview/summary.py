@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from sbc_lab.common import display
 from sbc_lab.common.progress import progress
@@ -14,7 +15,7 @@ from sbc_lab.memwalker.tree.memory_tree import MemoryTree
 from sbc_lab.memwalker.tree.within import Named, by_documents, leaves_in
 
 WORDS = 150  # in a summary, unless another length is asked for
-_LEAST_SHARE = 30  # words; with fewer for each of several documents, they are taken as one text
+_LEAST_SHARE = 20  # words; with fewer for each of several documents, they are taken as one text
 
 Cited = tuple[str, Passage]  # a sentence, and the passage that it is or that supports it
 
@@ -71,16 +72,16 @@ def summarize(
     reader: Reader,
     encoder: TextEncoder | None,
 ) -> Summary:
-    """Several documents get a paragraph each, if there are words enough to share."""
+    """Several documents get a paragraph each, and an equal share if there are words enough."""
     by_document = by_documents(tree, named)
-    if len(by_document) == 1 or words < _LEAST_SHARE * len(by_document):
-        by_document = {"": tuple(named)}
-    paragraphs = []
-    for name, parts in progress(by_document.items(), "Summarising", unit="document"):
-        leaves, share = leaves_in(tree, parts), words // len(by_document)
+    shares = list(by_document.values()) if words >= _LEAST_SHARE * len(by_document) else [named]
+    sentences: list[Cited] = []
+    for parts in progress(shares, "Summarising", unit="document"):
+        leaves, share = leaves_in(tree, parts), words // len(shares)
         if reader.extractive:
-            sentences = chosen_sentences(tree.index, leaves, share, encoder)
+            sentences += chosen_sentences(tree.index, leaves, share, encoder)
         else:
-            sentences = written_sentences(tree, leaves, share, reader, encoder)
-        paragraphs += [(name, tuple(sentences))] * bool(sentences)
+            sentences += written_sentences(tree, leaves, share, reader, encoder)
+    runs = groupby(sentences, lambda cited: cited[1].document.name * (len(by_document) > 1))
+    paragraphs = [(name, tuple(own)) for name, own in runs]
     return Summary(tuple(paragraphs), reader.name)

@@ -59,5 +59,5 @@ class Earlier:
             stem: weight for stem, weight in query.weights.items() if stem not in c.query.weights
         }
         held = sum((w * (c.index.count(s) > 0) for s, w in new.items()), np.zeros(c.index.size))
-        words = c.spread(held) / (sum(query.weights.values()) or 1)
+        words = c.spread(held) / (sum(new.values()) + c.asked.weight or 1)
         return {"same_document": same.astype(float), "near": near, "earlier_words": words}

@@ -130,6 +130,11 @@ class Passage:
             text = text[: most - 1].rsplit(" ", 1)[0] + "…"
         return f"{rest.header} / {text}" if rest.header else text
 
+    def pages(self) -> range:
+        """All the pages that it is on."""
+        first, last = (page_at(self.document, at) for at in (self.start, self.end - 1))
+        return range(first, max(first, last) + 1) if first and last else range(0)
+
     def page_in_words(self) -> str:
         """Such as "page 19 (printed 12)"; empty unless the document has pages."""
         differs = self.page_label not in (None, str(self.page))

@@ -1,6 +1,8 @@
 """Building a tree: cut the leaves, group them, and summarise each node from the bottom up."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
 from sbc_lab.common.errors import InputError, LabError, warn, whole_number
 from sbc_lab.common.jobs import run_jobs, threads
@@ -51,9 +53,15 @@ def add_to_tree(
     tree: MemoryTree, documents: Sequence[Document], reader: Reader, summarizer: Reader
 ) -> MemoryTree:
     """A tree with those documents that `tree` lacks. Each node that stays keeps its summary."""
+    again = {(_file_name(document), document.text): document for document in documents}
+    old = [_found_again(own, again.get((_file_name(own), own.text))) for own in tree.documents]
     held = {(_file_name(document), document.text) for document in tree.documents}
     if not (new := [d for d in documents if (_file_name(d), d.text) not in held]):
-        return tree
+        return MemoryTree(*tree.parts()._replace(documents=old))
+    places = {own.source.path if own.source else own.name for own in old}
+    for document in new:
+        if document.source and places & {document.source.path, document.name}:
+            warn(f"{document.name} has changed: the tree now holds both versions")
     if not any(document.text.strip() for document in new):
         raise InputError("there is no text to add to the tree")
     shape = tree.parts().shape or tree_shape(reader, None, None)
@@ -63,7 +71,7 @@ def add_to_tree(
         for node in build_tree(new, reader, summarizer, shape)[0].nodes:
             known[range(first + node.leaves.start, first + node.leaves.stop)] = node.summary
     leaves = [*tree.leaves, *_cut(new, len(tree.documents), reader, shape)]
-    bare = _bare_tree([*tree.documents, *new], leaves, shape)
+    bare = _bare_tree([*old, *new], leaves, shape)
     budget = _summary_budget(reader, shape)
     summaries, _ = _Summaries(bare, summarizer, budget, reader.count_tokens, known).write()
     names = dict.fromkeys([*tree.summarizer.split(" and "), summarizer.name])
@@ -71,7 +79,14 @@ def add_to_tree(
 
 
 def _file_name(document: Document) -> str:
-    return document.source.path if document.source else document.name
+    return Path(document.source.path if document.source else document.name).name
+
+
+def _found_again(held: Document, given: Document | None) -> Document:
+    """A file that was moved, or that an early release read, is now known by its present place."""
+    if given is None or given.source is None:
+        return held
+    return replace(held, source=given.source, page_labels=given.page_labels)
 
 
 def _cut(documents: Sequence[Document], first: int, reader: Reader, shape: Shape) -> Iterator[Leaf]:

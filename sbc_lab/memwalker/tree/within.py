@@ -20,8 +20,8 @@ from sbc_lab.text.formats.numbering import number_of
 from sbc_lab.text.formats.titles import RANKS, ROMAN
 
 _NEAR = 5  # names that a refusal offers
-_KIND = "|".join(map(re.escape, [*RANKS, "note", "ch."]))
-_SPELT = "|".join(sorted(NUMBER_WORDS, key=len, reverse=True)).replace("-", "[- ]")
+_KIND = "|".join(map(re.escape, [*RANKS, "note", "ch.", "ch"]))
+_SPELT = "|".join(sorted([*NUMBER_WORDS, "last"], key=len, reverse=True)).replace("-", "[- ]")
 _NUMBER = rf"\d{{1,3}}(?:\.\d+)*[a-z]?|{ROMAN}"
 _LABELS = (
     re.compile(rf"(?P<kind>{_KIND}) +(?P<number>{_SPELT}|{_NUMBER}|[a-z])\b", re.I),
@@ -55,8 +55,9 @@ class Title(NamedTuple):
 
 def scope_of(tree: MemoryTree, within: str | None) -> Scope:
     """The sections or documents of that name; with None, every document."""
-    named = list(named_places(tree))
-    return tuple((n for n in named if not n.level) if within is None else find_named(named, within))
+    if within is None:
+        return tuple(Named(d.name, 0, (n, 0, len(d.text))) for n, d in enumerate(tree.documents))
+    return tuple(find_named(list(named_places(tree)), within))
 
 
 def by_documents(tree: MemoryTree, scope: Sequence[Named]) -> dict[str, Scope]:
@@ -71,7 +72,7 @@ def parsed(title: str) -> Title:
     if label := next(filter(None, (pattern.match(title) for pattern in _LABELS)), None):
         number = label["number"].lower().replace(" ", "-")
         value = NUMBER_WORDS.get(number) or number_of(number) or number
-        kind = re.sub(r"^ch(ap)?\.$", "chapter", label["kind"].lower())
+        kind = re.sub(r"^ch(ap)?\.?$", "chapter", label["kind"].lower())
         return Title(kind, str(value), _plain(title[label.end() :]))
     return Title("", "", _plain(title))
 
@@ -116,8 +117,16 @@ def find_named(named: Sequence[Named], name: object) -> list[Named]:
     if found := [own for own in named if is_numbered(titles[own.title], kinds)]:
         top = {own.place[0]: own.level for own in sorted(found, key=lambda own: -own.level)}
         return [own for own in found if own.level == top[own.place[0]]]
-    if len(opening := set(filter(opens_with, titles))) == 1:
-        return [own for own in named if own.title in opening]
+    if said.number == "last":
+        numbered = [own for own in named if titles[own.title].number]
+        labelled = [own for own in numbered if titles[own.title].kind == said.kind]
+        outer = min((own.level for own in numbered), default=0)
+        if found := labelled or [own for own in numbered if own.level == outer and kinds]:
+            return list({own.place[0]: own for own in found}.values())
+    opening = [own for own in named if opens_with(own.title)]
+    for found in ([own for own in opening if not own.level], opening):
+        if len({own.title for own in found}) == 1:
+            return found
     raise InputError(_refusal(name, list(titles)))
 
 
@@ -130,7 +139,7 @@ def leaves_in(tree: MemoryTree, named: Sequence[Named]) -> Mask:
 
 
 def _plain(name: str) -> str:
-    return " ".join(words(name.replace("_", " "))).removeprefix("the ")
+    return " ".join(words(name.replace("_", " "))).removeprefix("the ").removeprefix("a ")
 
 
 def _short_forms(title: str, own: Title) -> set[str]:

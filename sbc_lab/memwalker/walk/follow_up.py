@@ -59,11 +59,17 @@ def standing_alone(question: str, earlier: Walk, encoder: TextEncoder | None) ->
     rest = _with_year(rest, earlier)
     if not (rest and before):
         return question
+    is_fragment = not re.search(rf"\b(?:{_WH}|{_VERB})\b", rest, re.I) and _is_fragment(
+        question, rest
+    )
+    if earlier.kind != "answer":  # "And chapter 4?"
+        verb_for = {"summary": "Summarize", "outline": "Outline"}
+        return f"{verb_for[earlier.kind]} {rest}" if is_fragment else question
     if _BARE.fullmatch(rest):
         verb = re.search(rf"\b(?:{_VERB})\b", before, re.I)
         clause = before[verb.start() :] if verb else re.sub(rf"(?i)^(?:{_WH}) ", "", before)
         whole = f"{rest} {clause[:1].lower()}{clause[1:]}"
-    elif not re.search(rf"\b(?:{_WH}|{_VERB})\b", rest, re.I) and _is_fragment(question, rest):
+    elif is_fragment:
         whole = _swapped_in(rest, before, encoder)
     elif (whole := _with_subject(rest, earlier)) == question.rstrip("?.! "):
         return question
@@ -128,6 +134,13 @@ def _with_subject(text: str, earlier: Walk) -> str:
     )
     acts = owns or pronoun[0] in ("he", "she", "they") or re.search(rf"(?i)\b({_VERB}|of) \Z", head)
     subject = _meant(earlier, pronoun[0], acts=bool(acts))
+    owner, *owned = re.split(r"(?<=\w)['’]s? ", subject)
+    if (
+        owned
+        and pronoun[0] in ("it", "its")
+        and (owns or any(word.kind == "common" for word in _words(text)))
+    ):
+        subject = owner  # "it" may be either, and the search favours the earlier words anyway
     if not subject or (is_named and owns):
         return text
     if pronoun.re is _POINTS_BACK:

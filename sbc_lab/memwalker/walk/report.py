@@ -16,7 +16,7 @@ _KIND = FileKind(
 )
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
-body { max-width: 75em; margin: 2em auto; padding: 0 1em; overflow-wrap: break-word }
+body { margin: 2em; overflow-wrap: break-word }
 section, footer { max-width: 48em; margin-top: 1.6em; break-inside: avoid }
 h1 { font-size: 1.5em } h2 { font-size: 1.2em; margin: 0 0 0.3em } p { margin: 0.3em 0 }
 table { font-size: 0.9em } a { color: inherit } small, footer { opacity: 0.75 }

@@ -83,12 +83,21 @@ class Trail:
         return Passage(self.tree.documents[place.document], place.start, place.end, leaf=leaf)
 
     def memory(self, leaf: int) -> list[str]:
-        """Working memory at a leaf: the summaries on the way to it, then the titles over it."""
+        """Working memory at a leaf: the summaries on the way to it, then the titles over it.
+
+        A summary of several documents is left out, or their facts could be cited as this one's.
+        """
         if not self.rules.working_memory:
             return []
         layout = self.tree.index.layout
         titles = " > ".join(layout.sections_over(layout.units_in(self.whole_leaf(leaf)).start))
-        return [*(node.summary for node in self.tree.ancestors(leaf)), titles]
+        places = self.tree.leaves
+        own = [
+            node.summary
+            for node in self.tree.ancestors(leaf)
+            if places[node.leaves[0]].document == places[node.leaves[-1]].document
+        ]
+        return [*own, titles]
 
     def ask(self, at: Node | Passage, call: Callable[[int], Decision]) -> Decision:
         """The reader's first readable reply. `call` takes the number of unreadable ones so far."""

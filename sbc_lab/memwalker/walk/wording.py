@@ -1,13 +1,14 @@
 """A walk's answer on one line, for the heading of a plot or a panel, or a cell of a table."""
 
 import re
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 
 from sbc_lab.common.display import counted
 from sbc_lab.memwalker.search.passage import Passage
 from sbc_lab.memwalker.walk.result import Walk
 from sbc_lab.text.sentences import cells
 
+_TABLE = 3000  # characters above a row in which its label is sought
 _FIGURE = re.compile(r"(?!(?:19|20)\d\d\Z)[\W\d]*\d[\W\d]*")  # but no year
 
 
@@ -47,14 +48,28 @@ def answer_in_words(walk: Walk) -> str:
     """Of a passage, only the marked sentence or row, unless all of a list is the answer."""
     verdict = "; ".join(walk.verdict().splitlines()) if walk.kind == "outline" else walk.verdict()
     if walk.quotes:
-        quoted = " ".join(passage_in_words(_headline(passage)) for passage in walk.passages)
+        quoted = " ".join(map(_headline, walk.passages))
         verdict = verdict.removesuffix(walk.answer or "") + quoted
     return " ".join(verdict.split())
 
 
-def _headline(passage: Passage) -> Passage:
-    is_list = not passage.mark or passage.marked.endswith(":")
-    return passage if is_list else passage.around_mark()
+def _headline(passage: Passage) -> str:
+    if not passage.mark or passage.marked.endswith(":"):
+        return passage_in_words(passage)
+    marked = passage.around_mark()
+    return " ".join([*_group_of(marked), passage_in_words(marked)])
+
+
+def _group_of(row: Passage) -> list[str]:
+    """The label that a row stands under, such as "Per share:", unless a total lies between."""
+    above = row.document.text[max(row.start - _TABLE, 0) : row.start].splitlines()
+    for line in takewhile(lambda line: line.startswith("|"), reversed(above)):
+        first, *rest = cells(line)
+        if line.strip() == row.header or first.lower().startswith("total"):
+            break
+        if first and rest and not any(rest):
+            return [f"{first.rstrip(':')}:"]
+    return []
 
 
 def doubt_in_words(walk: Walk) -> str:

@@ -82,7 +82,8 @@ class TreeData:
             "passages": [self._cited(passage, places) for passage in walk.passages],
             "leads": [self._lead(lead, walk) | self._cited(lead, places) for lead in walk.ranking],
             "places": [
-                ("Cited: " if p in walk.passages else "Lead: ") + self._place(p) for p in places
+                f"{'Cited' if p in walk.passages else 'Lead'}, {p.page_in_words()}: {self._name(p)}"
+                for p in places
             ],
         }
 
@@ -99,10 +100,9 @@ class TreeData:
         text = Passage(document, first.start, last.end)
         return page | {"place": text.citation(), "blocks": with_text and prose.blocks(text)}
 
-    def _place(self, passage: Passage) -> str:
+    def _name(self, passage: Passage) -> str:
         name = [passage.document.name] * (len(self._tree.documents) > 1 or not passage.section)
-        page = f", {passage.page_in_words()}" if passage.page else ""
-        return " › ".join([*name, *passage.section[-1:]]) + page
+        return " › ".join([*name, *passage.section[-1:]])
 
     def _cited(self, passage: Passage, places: list[Passage]) -> Data:
         return {
@@ -115,7 +115,7 @@ class TreeData:
         from_best = passage.part((passage.mark or passage.span)[0], passage.end)
         return {
             "leaf": passage.leaf,
-            "place": self._place(passage),
+            "place": ", ".join(filter(None, [self._name(passage), passage.page_in_words()])),
             "via": passage.via,
             "text": _clipped(passage_in_words(from_best), 300),
             "cited": any(map(passage.overlaps, walk.passages)),

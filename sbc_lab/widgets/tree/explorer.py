@@ -264,7 +264,8 @@ class TreeExplorer(Panel):
 
     def _failed(self, error: Exception) -> None:
         message = re.sub(r"as window=(?: \(.*?\))?", "in the Window box", error_text(error))
-        self._view.status = {"error": message.replace("within=", "Within ")}
+        message = message.replace("within=", "Within ").replace("base_url", "The address")
+        self._view.status = {"error": message}
 
     def _show(self, shown: Data, steps: list[Step], tab: str) -> None:
         with self._view.hold_sync():

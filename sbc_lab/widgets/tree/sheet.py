@@ -21,8 +21,10 @@ def sheet(passage: Passage) -> dict[str, object]:
         return {"note": re.sub(r": give its place as file=", "", str(error)) + "."}
     imsave(png := io.BytesIO(), view.tinted(), format="png", pil_kwargs={"compress_level": 3})
     boxes = view.mark or view.passage
+    pages = passage.pages()
+    runs_on = f"The passage runs from page {pages[0]} to {pages[-1]}." * (len(pages) > 1)
     return {
         "picture": f"data:image/png;base64,{base64.b64encode(png.getvalue()).decode()}",
         "mark": boxes[0][1] if boxes else 0,
-        "note": "" if boxes else UNMARKED,
+        "note": runs_on if boxes else UNMARKED,
     }

@@ -1,4 +1,5 @@
 import csv
+import re
 import threading
 from dataclasses import replace
 from html.parser import HTMLParser
@@ -71,10 +72,19 @@ def test_weak_and_absent_answers_look_so(table):
     assert ["italic" in cell for cell in cells[:2]] == [True, False] and "No answer" in cells[0]
 
 
-def test_an_interrupt_keeps_the_finished_cells(tree):
-    model = Scripted("Action: ANSWER\nAnswer: the attic", KeyboardInterrupt())
+def test_a_model_is_shown_nothing_of_the_other_documents(reports):
+    model = Scripted(otherwise="Action: BACK", window=4000)
     walker = lab.MemWalker(lab.LLMReader(model, steer=False))
-    with pytest.warns(lab.LabWarning, match="1 of its 2 answers"):
+    walker.ask(reports, "Who is the auditor?", within="ferries")
+    assert "Working memory" in model.prompts[0]
+    assert not re.search("herring|shipwrights|trawlers|Brack", " ".join(model.prompts))
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt(), lab.LabError("the server is away")])
+def test_an_interrupt_or_a_failure_keeps_the_finished_cells(tree, stop):
+    model = Scripted("Action: ANSWER\nAnswer: the attic", stop)
+    walker = lab.MemWalker(lab.LLMReader(model, steer=False))
+    with pytest.warns(lab.LabWarning, match=f"1 of its 2 answers: {stop}"):
         table = walker.ask_many(tree, ["Where is the telescope?", "Where is the mare?"])
     assert list(table.frame["answer"]) == ["the attic"] and not table.complete
     assert "Not asked" in repr(table) and "Not asked" in table._repr_html_()

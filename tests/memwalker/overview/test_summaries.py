@@ -40,6 +40,13 @@ def test_each_document_gets_its_paragraph(reports):
     assert "[1] boatyard.pdf, Tarn Holm Boatyard > 1 Business" in repr(summary)
 
 
+def test_a_run_of_chapters_and_a_summary_too_short_to_share(reports):
+    walk = WALKER.ask(reports, "Summarize chapters 2 to 3", within="ferries")
+    assert {passage.section[-1] for passage in walk.passages} == {"2 The fleet", "3 Results"}
+    short = WALKER.summarize(reports, words=25)
+    assert short.text.startswith(f"{short.passages[0].document.name}: ")
+
+
 def test_a_model_writes_from_the_section_and_each_sentence_is_cited(reports):
     model = Scripted(
         otherwise="The Fulmar broke a shaft. The Skua is electric. And then the", window=4000
@@ -74,6 +81,7 @@ def test_a_model_reads_the_trees_summaries_where_the_text_is_too_long():
         ("Could you summarise the fleet in 30 words?", "2 The fleet", 30),
         ("give me a short summary of the cannery report", "cannery.pdf", 150),
         ("What is the third chapter about?", "chapter 3", 150),
+        ("Summarize the last chapter of ferries in two sentences", "Risks and outlook", 60),
         ("What’s this about?", None, 150),
         ("Please help me summarize this annual report.", None, 150),
     ],

@@ -33,9 +33,18 @@ def test_an_added_tree_has_the_shape_of_one_built_at_once(tmp_path):
 
 def test_a_folder_added_again_brings_only_its_new_files(reports):
     tree = WALKER.add(WALKER.build(REPORTS / "boatyard.pdf"), REPORTS)
-    assert tree.documents == reports.documents and WALKER.add(tree, REPORTS) is tree
+    assert tree.documents == reports.documents and WALKER.add(tree, REPORTS) == tree
     with pytest.raises(lab.InputError, match="no text to add"):
         WALKER.add(tree, " ")
+
+
+def test_a_moved_file_is_found_again_and_a_changed_one_is_said_to_be(tmp_path):
+    tree = WALKER.build(shutil.copytree(REPORTS, tmp_path / "here"))
+    tree = WALKER.add(tree, (tmp_path / "here").rename(tmp_path / "there"))
+    assert len(tree.documents) == 3 and lab.plot.page(WALKER.summarize(tree).passages[0]).images
+    shutil.copy(REPORTS / "ferries.pdf", tmp_path / "there" / "cannery.pdf")
+    with pytest.warns(lab.LabWarning, match="cannery.pdf has changed"):
+        assert len(WALKER.add(tree, tmp_path / "there").documents) == 4
 
 
 def test_files_of_one_name_are_cited_apart(tmp_path):

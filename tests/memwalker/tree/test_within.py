@@ -18,8 +18,17 @@ TITLES = [
 WALKER = lab.MemWalker(encoder=None)
 TREE = WALKER.build(sectioned({title: f"Tea {n}." for n, title in enumerate(TITLES)}))
 SAID = [
-    ["Chapter 5", "chapter five", "ch. 5", "the fifth chapter", "5th chapter", "5", "Chapter V"],
-    ["chapter twenty-one", "Chapter 21", "chapter twenty one"],
+    [
+        "Chapter 5",
+        "chapter five",
+        "ch. 5",
+        "ch 5",
+        "the fifth chapter",
+        "5th chapter",
+        "5",
+        "Chapter V",
+    ],
+    ["chapter twenty-one", "Chapter 21", "chapter twenty one", "the last chapter"],
     ["Financial Stability", "chapter 3", "Section 3", "the Financial Stability chapter"],
     ["section 2.1", "2.1", "the section on rates"],
     ["Item 1a", "risk factors"],

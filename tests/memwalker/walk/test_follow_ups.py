@@ -21,6 +21,8 @@ def thread(tree, *questions, walker=WALKER, **first):
         ("What was the revenue?", "and the previous year", "What was the revenue in 2023?"),
         ("What was revenue in 2024?", "2019?", "What was revenue in 2019?"),
         ("What was revenue in 2024?", "What about net profit?", "What was net profit in 2024?"),
+        ("What was the yard's revenue?", "Whom does it employ?", "Whom does the yard employ?"),
+        ("Summarize chapter 3", "And chapter 4?", "Summarize chapter 4"),
         ("Who commands the Petrel?", "And the Skua?", "Who commands the Skua?"),
         ("Did passenger numbers rise?", "Why?", "Why did passenger numbers rise?"),
         ("Where was the Petrel built?", "Who commands her?", "Who commands the Petrel?"),
@@ -51,6 +53,7 @@ def test_a_follow_up_is_made_whole(reports, first, then, understood):
         "How long does it take to mend a shaft?",
         "How many ships are there?",
         "Net profit?",
+        "Also list the chapters",
     ],
 )
 def test_a_whole_question_is_left_alone(reports, question):
@@ -65,6 +68,15 @@ def test_a_whole_question_is_left_alone(reports, question):
 def test_a_thread_stays_with_its_document(reports, first, profit):
     walk = thread(reports, first, "What was the revenue?", "And the net profit?")
     assert profit in walk.passages[0].marked
+
+
+def test_it_can_be_the_document_of_the_answer(reports):
+    first = "What was the cannery's revenue?"
+    assert (
+        thread(reports, first, "Summarize it").answer
+        == WALKER.summarize(reports, within="cannery").text
+    )
+    assert "486" in thread(reports, first, "How many people does it employ?").passages[0].marked
 
 
 def test_within_holds_until_another_is_given(reports):

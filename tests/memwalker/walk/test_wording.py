@@ -1,7 +1,8 @@
 import pytest
 
 from sbc_lab.memwalker.search.passage import Passage
-from sbc_lab.memwalker.walk.wording import passage_in_words
+from sbc_lab.memwalker.walk.wording import answer_in_words, passage_in_words
+from tests.memwalker.conftest import ask
 
 NO_HEADER = "| Diluted | 1,818 | 1,835 |\n| Basic | 1,812 | 1,832 |"
 DATED = "| (in millions) | December 31, 2016 | 2015 |\n| Loans: | $12 | $9 |"
@@ -19,3 +20,9 @@ DATED = "| (in millions) | December 31, 2016 | 2015 |\n| Loans: | $12 | $9 |"
 def test_rows_on_one_line(table, first, words):
     whole = Passage.of_text(table)
     assert passage_in_words(whole.part(table.index(first), len(table))) == words
+
+
+def test_a_row_is_headed_by_the_label_over_it():
+    rows = ["| | 2024 |", "| Sales | 9 |", "| Per share: | |", "| Dividend | 2 |"]
+    walk = ask("\n".join(rows), "What was the dividend?")
+    assert answer_in_words(walk).endswith("Per share: Dividend; 2024: 2.")
