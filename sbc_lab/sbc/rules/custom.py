@@ -29,14 +29,20 @@ class Custom(Rule):
     def __init__(self, engine: Engine, function: Callable[[Match], Any]) -> None:
         super().__init__(engine)
         self._function, self._warned = function, False
+        self._window: int | None = None
         self._kept: dict[tuple[str, ...], tuple[Ints, Ints]] = {}
         self.name = getattr(function, "__name__", type(function).__name__)
         self.reason = f"has the highest score by the rule {self.name}"
 
+    def window(self, k: int | None) -> int | None:
+        """A `Custom` is made for one call, and its trial must have that call's window."""
+        self._window = k
+        return k
+
     @cached_property
     def scores_are_weights(self) -> bool:  # type: ignore[override]
         knowledge = self.engine.knowledge
-        found = LongestMatch(knowledge, knowledge.words[:1], 1)  # the commonest word
+        found = LongestMatch(knowledge, knowledge.words[:1], self._window)  # the commonest word
         try:
             match = self._match_of(Candidates(self.engine, found, self.engine.dictionary))
             with np.errstate(all="ignore"):

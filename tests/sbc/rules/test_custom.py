@@ -108,3 +108,13 @@ def test_other_rules_are_not_asked_without_a_match():
 
     result = lab.SBC(None, lab.Corpus.from_tokens(KNOWN), rule=votes).evaluate(" ".join(HELD))
     assert result.perplexity is None and result.coverage < 1 and min(lengths) == 1
+
+
+def test_a_rule_is_tried_with_the_window_that_it_is_used_with():
+    def interpolated(match):
+        counts = [match.counts_after(length) + 1 for length in range(match.window + 1)]
+        return sum(share * c / c.sum() for share, c in zip((0.2, 0.3, 0.5), counts, strict=True))
+
+    sbc = lab.SBC(None, lab.Corpus.from_tokens(KNOWN), k=2, rule=interpolated)
+    assert 1 < sbc.evaluate(lab.Corpus.from_tokens([HELD])).perplexity < len(sbc.dictionary)
+    assert sbc.predict(["unheard"]).scores["score"].sum() == pytest.approx(1)
