@@ -16,6 +16,7 @@ from sbc_lab.sbc.rules.engine import Candidates, Engine
 from sbc_lab.sbc.rules.match import Match
 
 ROUNDING = 1e-5  # by which probabilities may miss a total of 1; enough for float32
+TRIAL_WORDS = 100  # the trial's query is one of this many commonest words
 COMMON = 100  # matches; the counts after a context with so many are kept for the next query
 
 
@@ -41,10 +42,8 @@ class Custom(Rule):
 
     @cached_property
     def scores_are_weights(self) -> bool:  # type: ignore[override]
-        knowledge = self.engine.knowledge
-        found = LongestMatch(knowledge, knowledge.words[:1], self._window)  # the commonest word
+        match = self._trial_match()
         try:
-            match = self._match_of(Candidates(self.engine, found, self.engine.dictionary))
             with np.errstate(all="ignore"):
                 scores = self._call(match)
         except Exception:  # nobody asked for this query, and the function may not be meant for it
@@ -131,6 +130,16 @@ class Custom(Rule):
             word = match.dictionary.words[int(np.argmax(np.isnan(scores)))]
             raise InputError(f"the rule {self.name} gave {brief(word)} a score of NaN")
         return scores.astype(np.int64) if scores.dtype == bool else scores
+
+    def _trial_match(self) -> Match:
+        """A common word's match. It takes several candidates to tell shares from counts."""
+        engine = self.engine
+        for word in engine.knowledge.words[:TRIAL_WORDS]:
+            found = LongestMatch(engine.knowledge, [word], self._window)
+            match = self._match_of(Candidates(engine, found, engine.dictionary))
+            if len(match.ids) > 1:
+                break
+        return match
 
     def _match_of(self, candidates: Candidates) -> Match:
         found = candidates.found

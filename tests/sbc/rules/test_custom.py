@@ -118,3 +118,16 @@ def test_a_rule_is_tried_with_the_window_that_it_is_used_with():
     sbc = lab.SBC(None, lab.Corpus.from_tokens(KNOWN), k=2, rule=interpolated)
     assert 1 < sbc.evaluate(lab.Corpus.from_tokens([HELD])).perplexity < len(sbc.dictionary)
     assert sbc.predict(["unheard"]).scores["score"].sum() == pytest.approx(1)
+
+
+@pytest.mark.filterwarnings("ignore:.*stand in the corpus")
+def test_probabilities_are_recognised_though_the_commonest_word_has_one_candidate():
+    def relative(match):
+        return np.bincount(match.ids, match.counts, len(match.dictionary)) / match.counts.sum()
+
+    def votes(match):
+        return np.bincount(match.ids, match.counts, len(match.dictionary))
+
+    sbc = lab.SBC(None, lab.Corpus("a b c a b d a b c a"), k=1)
+    assert sbc.evaluate("a b d", rule=relative).perplexity == pytest.approx(3**0.5)
+    assert sbc.evaluate("a b d", rule=votes).perplexity is None
