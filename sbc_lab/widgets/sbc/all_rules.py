@@ -31,12 +31,9 @@ class AllRules:
         self._waiting: list[tuple[str, State, Data]] = []
         self._worker: threading.Thread | None = None
 
-    def predict(self, state: State) -> Prediction:
-        turn: AbstractContextManager[object] = (
-            self._own_rule if callable(state.rule) else nullcontext()
-        )
-        with turn:
-            return self._preparing.predict(state)
+    def turn(self, state: State) -> AbstractContextManager[object]:
+        """Hold this around all that may call the state's rule, as a prediction's views may."""
+        return self._own_rule if callable(state.rule) else nullcontext()
 
     def rows(self, state: State, rules: Mapping[str, RuleChoice]) -> list[Data]:
         """The rows so far. A slow rule's says that it is working."""
@@ -80,10 +77,12 @@ class AllRules:
 
     def _outcome(self, state: State) -> Data:
         try:
-            p = self.predict(state)
+            with self.turn(state):
+                p = self._preparing.predict(state)
+                others = _runners_up(p)
         except Exception as error:  # one rule's failure must not hide the others' answers
             return {"state": "refused", "remark": error_text(error)[:200]}
-        return {"word": p.word, "state": "none", "others": _runners_up(p)}
+        return {"word": p.word, "state": "none", "others": others}
 
 
 def _runners_up(p: Prediction) -> list[str]:

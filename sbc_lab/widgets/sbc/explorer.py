@@ -252,14 +252,16 @@ class SBCExplorer(Panel):
         dictionary = state.dictionary.moved(state.dictionary.words[word], vector)
         moved = (*(other for other in state.moved if other != word), word)
         state = state._replace(dictionary=dictionary, moved=moved)
-        self._become(state, p.rescored(dictionary), view if held else None)
+        with self._all_rules.turn(state):
+            self._become(state, p.rescored(dictionary), view if held else None)
 
     def _become(
         self, state: State, dragged: Prediction | None = None, held: View | None = None
     ) -> None:
         """Nothing changes unless the new state has a prediction and a picture."""
-        p = dragged or self._all_rules.predict(state)
-        scene = scene_of(p, held) if state.dictionary.has_vectors else None
+        with self._all_rules.turn(state):
+            p = dragged or self._preparing.predict(state)
+            scene = scene_of(p, held) if state.dictionary.has_vectors else None
         self._found = answer.found(p, self._sbc.corpus, self._find)
         self._state = state if isinstance(state.k, str) else state._replace(k=int(state.k))
         self._prediction, self._scene, self._dragged = p, scene, dragged is not None

@@ -338,3 +338,28 @@ def test_a_page_names_no_address_and_no_word_can_end_its_script(tmp_path):
     text = lab.explore(sbc).to_html(tmp_path / "page.html").read_text("utf-8")
     assert (text.count("</script>"), text.count("<!--")) == (2, 0)
     assert "http" not in text.replace("http-equiv", "").replace("http://www.w3.org/2000/svg", "")
+
+
+@pytest.mark.parametrize("dragged", [False, True])
+def test_a_rule_of_one_s_own_is_never_called_by_two_threads_at_once(panel, dragged):
+    inside, clash, clashes = threading.Event(), threading.Event(), []
+
+    def own(match):
+        if threading.current_thread() is threading.main_thread():
+            if inside.is_set():
+                clashes.append(match.query)
+                clash.set()
+        elif (match.query == panel.query.split()) == dragged:  # the prediction, or else the trial
+            inside.set()
+            clash.wait(0.3)
+            inside.clear()
+        return np.bincount(match.ids, match.counts, len(match.dictionary)) / match.counts.sum()
+
+    panel.rule = own
+    ask(panel, "list", tab="All rules", row=0)
+    assert inside.wait(30)
+    if dragged:
+        move(panel, "tea", (7, 3))
+    else:
+        ask(panel, "query", text="they eat")
+    assert not settled(panel)["error"] and not clashes
