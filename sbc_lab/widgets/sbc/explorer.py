@@ -72,6 +72,7 @@ class SBCExplorer(Panel):
         menu = [Typed.read(corpus, example) for example in listed]
         typed = Typed.read(corpus, next(iter(listed), "") if query is None else query)
         self._lock = threading.RLock()  # cells, requests and slow rules each have a thread
+        self._saying = threading.Lock()  # so that an older notice never follows a newer
         self._preparing = Preparing(sbc, self._say_what_is_awaited)
         self._all_rules = AllRules(self._preparing, self._publish)
         self._neural = neural and NeuralWords(neural, sbc.dictionary, self._publish)
@@ -199,11 +200,12 @@ class SBCExplorer(Panel):
                 self._publish()
 
     def _say_what_is_awaited(self) -> None:
-        """Takes no lock: it is called by work that a holder of the lock may be waiting for."""
-        chosen, shown = self._chosen, self._prediction.rule
-        step = self._preparing.doing(chosen) or "counting n-grams"
-        text = f"Preparing {chosen.rule}, once: {step}… Until then the answers are {shown}’s."
-        self._widget.preparing = text if self._awaited else ""
+        """It must not take `_lock`, whose holder may be waiting for the work that calls this."""
+        with self._saying:
+            chosen, shown = self._chosen, self._prediction.rule
+            step = self._preparing.doing(chosen) or "counting n-grams"
+            text = f"Preparing {chosen.rule}, once: {step}… Until then the answers are {shown}’s."
+            self._widget.preparing = text if self._awaited else ""
 
     def _answer(self, request: dict[str, Any]) -> None:
         """Every request from the browser gets an answer, if only the last one with an error."""

@@ -363,3 +363,27 @@ def test_a_rule_of_one_s_own_is_never_called_by_two_threads_at_once(panel, dragg
     else:
         ask(panel, "query", text="they eat")
     assert not settled(panel)["error"] and not clashes
+
+
+def test_the_notice_of_preparing_goes_when_another_rule_is_chosen(monkeypatch):
+    late, chosen, finished = (threading.Event() for _ in range(3))
+    panel, sort = lab.explore(tea_sbc(), query="we drink"), preparation.word_classes
+    monkeypatch.setattr(
+        preparation, "word_classes", lambda *given: (finished.set(), sort(*given))[1]
+    )
+    write = type(panel._widget).__setattr__
+
+    def write_late(widget, name, value):
+        if name == "preparing" and threading.current_thread() is not threading.main_thread():
+            if late.is_set():
+                return  # only the first step's news, which may as well be the last
+            late.set()
+            chosen.wait(0.3)
+        write(widget, name, value)
+
+    monkeypatch.setattr(type(panel._widget), "__setattr__", write_late)
+    ask(panel, "rule", rule="blend")
+    assert late.wait(60)
+    ask(panel, "rule", rule="vote")
+    chosen.set()
+    assert finished.wait(60) and not panel._widget.preparing
