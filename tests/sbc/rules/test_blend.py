@@ -215,6 +215,17 @@ def test_a_new_name_is_copied_from_the_query(addresses, vectors):
     assert sbc.evaluate(f"{query} quill").frame["correct"].iloc[-1]
 
 
+def test_a_new_word_is_trusted_more_after_a_title_than_after_the():
+    sbc = lab.SBC(None, lab.Corpus(lab.datasets.state_of_the_union()[-20:]), rule="blend")
+
+    def probability(before):
+        p = sbc.predict(f"{before} Quill was proud. {before} Quill was thin. {before}")
+        return p.scores.set_index("word")["score"]["quill"]
+
+    assert min(map(probability, ["Mr", "Madam", "Captain"])) > 1.5 * probability("The")
+    assert sbc.predict("Mr Dursley was proud. Mr Dursley was thin. Mr").word == "dursley"
+
+
 def test_a_word_of_the_corpus_that_the_dictionary_leaves_out_is_not_copied():
     dictionary = lab.Dictionary({"tea": [1, 0], "milk": [0, 1]})
     sbc = lab.SBC(dictionary, lab.Corpus("we drink tea and milk"), rule="blend")

@@ -92,7 +92,8 @@ class Proposals:
         """
         if not self.spans.new_words:
             return np.ones(self.size), Scored(np.zeros(0, int), np.zeros(0, int), np.zeros(0))
-        repeats, every = new_repeats(self.spans, self._uses), slice(0, self.size)
+        repeats = new_repeats(self.spans, self._uses, self.model.octaves)
+        every = slice(0, self.size)
         weights = gate.weights(repeats.situations(every))
         copies = repeats.weighted(weights, every).summed()
         return weights[:, 0], copies._replace(

@@ -83,22 +83,26 @@ def known_repeats(spans: Spans, uses: list[Scored]) -> Repeats:
     return Repeats(lists, np.array(features).T, np.array(guesses).T)
 
 
-def new_repeats(spans: Spans, uses: list[Scored]) -> Repeats:
+def new_repeats(spans: Spans, uses: list[Scored], octaves: Ints) -> Repeats:
     """The repeats among new words, by their `new` numbers.
 
     Tuning seldom meets a new word that has followed a context twice, so the guess must be good.
     It is the odds of absolute discounting, where a second use counts far more than the first.
+
+    The gate is told how rare the query's last word is in the corpus (`octaves` is by entry).
+    What followed "the" seldom follows it again, and without this the many such cases would teach
+    the gate to doubt what followed a title or a first name too.
     """
     size, lists = len(spans.stop), []
-    features, guesses = [np.log1p(spans.stop - spans.start) / 3], [np.ones(size)]
+    features, guesses = [octaves[spans.entries[spans.stop - 1]] / 5], [np.ones(size)]
     for use in uses:
         new = _renamed(use, spans.new)
         lists.append(_as_shares(new, size))
         count, different = _counts(new, size)
         every = _renamed(use.take(count[use.rows] > 0), spans.spellings)
-        features += _describe(every, size)
-        discounted = count - DISCOUNT * different
-        guesses.append(discounted / (np.bincount(every.rows, minlength=size) + 1 - discounted))
+        total, discounted = np.bincount(every.rows, minlength=size), count - DISCOUNT * different
+        features += [*_describe(every, size), count / np.maximum(total, 1)]
+        guesses.append(discounted / (total + 1 - discounted))
     return Repeats(lists, np.array(features).T, np.array(guesses).T)
 
 

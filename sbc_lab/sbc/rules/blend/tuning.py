@@ -141,7 +141,7 @@ def fit_new_words(sets: list[TuningSet]) -> Gate:
         spans = tuning_set.spans.take(
             np.flatnonzero(_in_runs(len(tuning_set.k), POSITIONS // len(sets)))
         )
-        repeats = new_repeats(spans, list(earlier_uses(spans)))
+        repeats = new_repeats(spans, list(earlier_uses(spans)), tuning_set.model.octaves)
         truth = spans.new[spans.stop]
         given = np.column_stack([truth < 0, repeats.probabilities(truth)])
         cases = np.flatnonzero(repeats.guesses[:, 1:].any(axis=1) & given.any(axis=1))
