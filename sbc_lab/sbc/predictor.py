@@ -166,7 +166,7 @@ class SBC:
 
         place = as_folder(folder)
         window, scorer = self.settings(None, None)
-        if scorer.gives_probabilities:  # prepare it now, and not after each load
+        if not scorer.is_ready(window):  # prepare it now, and not after each load
             self.predict(self.dictionary.words[:1] * (window or 1))
         states = {name: state for name, made in self._rules.items() if (state := made.state())}
         save(place, Saved(self.dictionary, self._corpus, self._k, self._rule, states), overwrite)
@@ -219,8 +219,8 @@ class SBC:
             made = make_rule(choice, self._engine)
         elif choice in self._rules:
             made = self._rules[choice]
-        else:
-            made = self._rules[choice] = make_rule(choice, self._engine)
+        else:  # of two threads that come here at once, the first one's rule is kept
+            made = self._rules.setdefault(choice, make_rule(choice, self._engine))
         window = made.window(_checked_window(self._k if k is None else k))
         self._engine.knowledge.reach(window)
         return window, made

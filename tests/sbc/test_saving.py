@@ -107,3 +107,10 @@ def test_a_tokenizer_that_is_a_function_is_asked_for_again(tmp_path):
     with pytest.raises(lab.InputError, match=r"SBC\.load\(folder, tokenizer="):
         lab.SBC.load(tmp_path)
     assert lab.SBC.load(tmp_path, tokenizer=list).predict("ba").word == "b"
+
+
+def test_saving_does_not_call_a_rule_of_ones_own(tmp_path):
+    calls = []
+    sbc = lab.SBC(None, lab.Corpus("we drink tea"), rule=lambda match: calls.append(match))
+    sbc.save(tmp_path / "saved")
+    assert calls == [] and (tmp_path / "saved" / "predictor.json").exists()

@@ -1,7 +1,8 @@
 """A company's name in a question about its own report, where it only says which report is meant.
 
 Such a text speaks of "we" or "the Company". The few passages that have the name are its cover and
-its list of exhibits, so a search for the name would lead away from the answer.
+its list of exhibits, so a search for the name would lead away from the answer. So would
+one for "the company".
 """
 
 import re
@@ -12,20 +13,27 @@ from functools import lru_cache
 _LEGAL_FORM = re.compile(r",? (?:Inc|INC|Corp|Corporation|Ltd|Limited|plc|PLC|LLC|AG|SE|N\.V)\b")
 _NAME_BEFORE = re.compile(r"(?:[A-Z][\w&-]+ ){0,3}[A-Z][\w&-]+\Z")
 _LEAST = 5  # mentions
+_THE_COMPANY = re.compile(r"\b[Tt]he (?:company|firm|business)\b(?:['’]s)?")
 _ITSELF = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Tt]he (?:Company|Group|firm))\b")
 
 
 def without_author(question: str, texts: Mapping[int, str]) -> tuple[str, list[int]]:
-    """The question without the one author that it names, and the keys of that author's texts."""
+    """The question with "it" for the one author that it names, and the keys of its texts."""
     named: dict[str, list[int]] = {}
     for number, text in texts.items():
         if (name := _own_name(text)) and (mention := _mention(name, question)):
             named.setdefault(mention, []).append(number)
-    if len(named) != 1:
-        return question, list(texts)
-    ((mention, numbers),) = named.items()
-    owns = mention.endswith(("'s", "’s", "'", "’"))
-    return question.replace(mention, "the" if owns else "the company"), numbers
+    numbers = list(texts)
+    if len(named) == 1:
+        ((mention, numbers),) = named.items()
+        question = question.replace(mention, _pronoun(mention))
+    if all(_own_name(texts[number]) for number in numbers):
+        question = _THE_COMPANY.sub(lambda said: _pronoun(said[0]), question)
+    return question, numbers
+
+
+def _pronoun(mention: str) -> str:
+    return "the" if mention.endswith(("'s", "’s", "'", "’")) else "it"
 
 
 def _mention(name: tuple[str, ...], question: str) -> str:
