@@ -26,6 +26,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 from matplotlib.axes import Axes
+from nbval.plugin import get_sanitize_patterns
 
 import sbc_lab as lab
 from sbc_lab import cli
@@ -39,9 +40,7 @@ EXAMPLE = re.compile(
     (?:\n!\[[^]]*]\((?P<image>[^)]*)\))?""",
     re.M | re.S | re.X,
 )
-VARIES = re.findall(
-    r"^regex: (.*)\nreplace: ?(.*)", (ROOT / "notebooks" / "nbval.cfg").read_text("utf-8"), re.M
-)
+VARIES = get_sanitize_patterns((ROOT / "notebooks" / "nbval.cfg").read_text("utf-8"))
 
 
 def name_of(page):

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from nbval.plugin import get_sanitize_patterns
 
 import sbc_lab as lab
 
@@ -56,3 +57,8 @@ def test_answers_do_not_depend_on_the_order_of_a_set():
         for seed in "1234"
     }
     assert len(answers) == 1
+
+
+def test_nbval_reads_every_rule_for_what_may_vary():
+    text = (ROOT / "notebooks" / "nbval.cfg").read_text("utf-8")
+    assert len(get_sanitize_patterns(text)) == text.count("\nregex: ") > 0

@@ -3,6 +3,7 @@ import pytest
 from matplotlib.text import Text
 
 import sbc_lab as lab
+from tests.memwalker.conftest import REPORTS
 from tests.plot.examples import book, labels
 
 HELD_OUT = "we drink tea with milk the cats"
@@ -13,7 +14,18 @@ def walk():
     return walker.ask(walker.build(book()), "When was the weir mended?")
 
 
+def passage():
+    return lab.MemWalker().summarize(lab.MemWalker().build(REPORTS / "ferries.pdf")).passages[0]
+
+
+def years():
+    return lab.Corpus([{"text": "we drink tea", "year": year} for year in (1900, 1901)])
+
+
 PLOTS = {
+    "attention": lambda tea: [tea.predict("we drink")],
+    "frequency": lambda _: [years(), ["tea"]],
+    "page": lambda _: [passage()],
     "backoff": lambda tea: [tea.predict("we drink")],
     "comparison": lambda tea: [tea.evaluate(HELD_OUT)],
     "dictionary": lambda tea: [tea.dictionary],
