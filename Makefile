@@ -27,7 +27,7 @@ lint-js:
 test-browser: $(VENV)/.has-dev $(VENV)/.has-test-browser browsers
 	$(BIN)/pytest -m browser
 
-test-llm: $(VENV)/.has-dev $(VENV)/.has-test-llm $(VENV)/.has-test-browser chromium llama
+test-llm: $(VENV)/.has-dev $(VENV)/.has-test-llm $(VENV)/.has-test-browser browsers llama
 	PATH="$(abspath $(VENV))/llama.cpp/bin:$$PATH" $(BIN)/pytest -m llm
 	$(BIN)/pytest $(NBVAL) $(LLM_NOTEBOOKS)
 
