@@ -44,8 +44,10 @@ def written_sentences(
         found = []
         for sentence in _whole_sentences(text, words // len(runs)):
             if source := _source(tree, inside, sentence, encoder):
-                is_kept = _is_supported(sentence, source, held, reader)
-                found.append((sentence if is_kept else " ".join(source.marked.split()), source))
+                if _is_supported(sentence, source, held, reader):
+                    found.append((sentence, source))
+                elif not source.marked.startswith("|"):  # a table's row is no sentence
+                    found.append((" ".join(source.marked.split()), source))
         return found
 
     with threads(reader.parallel, "summary") as pool:

@@ -66,6 +66,12 @@ def test_a_made_up_name_gives_way_to_the_texts_own_sentence(reports):
     assert summary.text.endswith("The Skua is electric.")
 
 
+def test_a_made_up_figure_is_dropped_and_no_row_takes_its_place(reports):
+    model = Scripted(otherwise="Revenue was 99,999. Passenger numbers rose.", window=4000)
+    summary = lab.MemWalker(lab.LLMReader(model)).summarize(reports, within="Results", words=40)
+    assert summary.text == "Passenger numbers rose."
+
+
 def test_a_model_reads_the_trees_summaries_where_the_text_is_too_long():
     long = lab.MemoryTree(*WALKER.build("The tide rose. " * 400, segment_tokens=100).parts())
     parts = long.parts()._replace(summaries=[f"note-{n}" for n in range(len(long.nodes))])
