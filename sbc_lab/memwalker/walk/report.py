@@ -8,12 +8,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sbc_lab.common.display import escape
-from sbc_lab.common.storage import StrPath, as_path
-from sbc_lab.files.saving import FileKind, saving
+from sbc_lab.common.storage import StrPath
+from sbc_lab.files.html_page import save_html
 
-_KIND = FileKind(
-    "a report of answers", (".html", ".htm"), rb'<!doctype html>\s<html [^>]*"sbc-report"'
-)
 _STYLE = """
 :root { color-scheme: light dark; font: 15px/1.45 system-ui, sans-serif }
 body { margin: 2em; overflow-wrap: break-word }
@@ -26,26 +23,19 @@ mark { background: #f7d32755; color: inherit } :target { outline: 8px solid #f7d
 
 
 def write_report(path: StrPath, title: str, body: str, readers: Iterable[str]) -> Path:
-    """`title` and `body` are finished HTML."""
+    """`body` is finished HTML."""
     names = ", ".join(dict.fromkeys(readers))
-    page = f"""<!doctype html>
-<html lang="en" class="sbc-report">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>{title}</title>
-<style>{_STYLE}</style>
-</head>
-<body>
-<h1>{title}</h1>
+    page = f"""<h1>{escape(title)}</h1>
 {body}
 <footer>Found by sbc-lab with this reader: {escape(names)}. Confidence estimates the chance that
 an answer is right, and under 0.5 the answer is called weak. Check what matters at its source.
-</footer>
-</body>
-</html>
-"""
-    with saving(file := as_path(path), _KIND) as out:
-        out.write(page.encode(errors="replace"))
-    return file
+</footer>"""
+    return save_html(
+        path,
+        what="a report of answers",
+        mark="sbc-report",
+        policy="default-src 'none'; style-src 'unsafe-inline'",
+        title=title,
+        style=_STYLE,
+        body=page,
+    )
