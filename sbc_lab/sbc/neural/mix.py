@@ -15,7 +15,7 @@ from sbc_lab.sbc.evaluation.held_out import RuleAnswerer, questions, read_held_o
 from sbc_lab.sbc.evaluation.scoring import ScoredText, score
 from sbc_lab.sbc.neural.interpolation import Interpolation
 from sbc_lab.sbc.neural.predictor import NeuralPredictor
-from sbc_lab.sbc.prediction.generation import Generation, Sampler, endings_of, generate
+from sbc_lab.sbc.prediction.generation import Generation, generate
 from sbc_lab.sbc.prediction.result import Prediction
 from sbc_lab.sbc.predictor import SBC
 from sbc_lab.sbc.rules.base import Batch, Window
@@ -97,11 +97,7 @@ class Mix:
         stop: str | Iterable[str] | None = None,
     ) -> Generation:
         """Extend a query as `NeuralPredictor.generate` does, and show what the corpus holds."""
-        network = self._network
-        endings = endings_of(stop, network.tokenizer, network.dictionary)
-        sampler = Sampler(
-            network.dictionary, length, temperature, seed, endings, network.model.ends
-        )
+        sampler = self._network.sampler(length, temperature, seed, stop)
         return generate(self.sbc.corpus, query, self._window, self._rule, sampler)
 
     def evaluate(self, held_out: Texts | Corpus) -> Evaluation:

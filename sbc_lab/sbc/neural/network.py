@@ -7,7 +7,7 @@ is predicted alone, scored with the rest, or written.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
@@ -23,11 +23,13 @@ from sbc_lab.sbc.corpus.tokenizing import Cutter, Tokenize
 from sbc_lab.sbc.dictionary.dictionary import Dictionary
 from sbc_lab.sbc.evaluation.held_out import Answered, as_words
 from sbc_lab.sbc.geometry.ranking import best_of_rows
+from sbc_lab.sbc.prediction.generation import Sampler, endings_of
 from sbc_lab.text.sources import as_documents
 from sbc_lab.text.tokenizer import Subwords, SubwordTokenizer
 
 if TYPE_CHECKING:
-    from sbc_lab.text.sources import Texts
+    from sbc_lab.sbc.prediction.generation import Sampler, endings_of
+from sbc_lab.text.sources import Texts
 
 LONGEST_STRIDE = 512  # a stride holds every token's probability at each of its places
 
@@ -68,6 +70,13 @@ class Network:
     def log_probabilities(self, words: Sequence[str]) -> np.ndarray:
         """Every token's log-probability after some words."""
         return np.asarray(self.model.log_probabilities(self.context(words), 1)[0])
+
+    def sampler(
+        self, length: int, temperature: float, seed: int, stop: str | Iterable[str] | None
+    ) -> Sampler:
+        """One that also stops where the model ends a text."""
+        endings = endings_of(stop, self.tokenizer, self.dictionary)
+        return Sampler(self.dictionary, length, temperature, seed, endings, self.model.ends)
 
     def probabilities(self, words: Sequence[str]) -> Floats:
         return np.asarray(np.exp(self.log_probabilities(words), dtype=float))

@@ -17,7 +17,6 @@ from sbc_lab.sbc.evaluation.scoring import ScoredText, score
 from sbc_lab.sbc.geometry.scores import Scores
 from sbc_lab.sbc.neural.network import Network
 from sbc_lab.sbc.neural.results import NeuralGeneration, NeuralPrediction
-from sbc_lab.sbc.prediction.generation import Sampler, endings_of
 from sbc_lab.text.tokenizer import Tokenizer
 
 if TYPE_CHECKING:
@@ -63,10 +62,7 @@ class NeuralPredictor:
         The text ends early where the model ends it, or with a word or phrase of `stop`.
         """
         network = self._network
-        endings = endings_of(stop, self.tokenizer, network.dictionary)
-        sampler = Sampler(
-            network.dictionary, length, temperature, seed, endings, network.model.ends
-        )
+        sampler = network.sampler(length, temperature, seed, stop)
         prompt, chances = network.cutter.words(query), []
         for _ in progress(range(length), "Writing", unit="token"):
             if sampler.done:
