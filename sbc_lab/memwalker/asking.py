@@ -77,7 +77,7 @@ def walk(walker: Settings, tree: MemoryTree, asked: Asking, on_step: OnStep = No
     scope, encoder = asked.scope or scope_of(tree, None), load_encoder(walker.encoder)
     texts = {number: tree.documents[number].text for _, _, (number, _, _) in scope}
     understood = spelt_out(asked.question, list(texts.values()), encoder)
-    question, meant = without_author(understood, texts)
+    question, meant = without_author(understood, {n: tree.index.authors[n] for n in texts})
     leaves = None
     if asked.scope or len(meant) < len(texts):
         leaves = leaves_in(tree, [named for named in scope if named.place[0] in meant])

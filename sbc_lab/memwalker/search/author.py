@@ -1,14 +1,13 @@
 """A company's name in a question about its own report, where it only says which report is meant.
 
 Such a text speaks of "we" or "the Company". The few passages that have the name are its cover and
-its list of exhibits, so a search for the name would lead away from the answer. So would
-one for "the company".
+its list of exhibits, so a search for the name would lead away from the answer. So would one for
+"the company".
 """
 
 import re
 from collections import Counter
 from collections.abc import Mapping
-from functools import lru_cache
 
 _LEGAL_FORM = re.compile(r",? (?:Inc|INC|Corp|Corporation|Ltd|Limited|plc|PLC|LLC|AG|SE|N\.V)\b")
 _NAME_BEFORE = re.compile(r"(?:[A-Z][\w&-]+ ){0,3}[A-Z][\w&-]+\Z")
@@ -17,17 +16,20 @@ _THE_COMPANY = re.compile(r"\b[Tt]he (?:company|firm|business)\b(?:['’]s)?")
 _ITSELF = re.compile(r"\b(?:[Ww]e|[Oo]ur|[Tt]he (?:Company|Group|firm))\b")
 
 
-def without_author(question: str, texts: Mapping[int, str]) -> tuple[str, list[int]]:
-    """The question with "it" for the one author that it names, and the keys of its texts."""
+def without_author(question: str, names: Mapping[int, tuple[str, ...]]) -> tuple[str, list[int]]:
+    """The question with "it" for the one author that it names, and that author's documents.
+
+    `names` has the `own_name` of each document that is asked, by its position.
+    """
     named: dict[str, list[int]] = {}
-    for number, text in texts.items():
-        if (name := _own_name(text)) and (mention := _mention(name, question)):
+    for number, name in names.items():
+        if name and (mention := _mention(name, question)):
             named.setdefault(mention, []).append(number)
-    numbers = list(texts)
+    numbers = list(names)
     if len(named) == 1:
         ((mention, numbers),) = named.items()
         question = question.replace(mention, _pronoun(mention))
-    if all(_own_name(texts[number]) for number in numbers):
+    if all(names[number] for number in numbers):
         question = _THE_COMPANY.sub(lambda said: _pronoun(said[0]), question)
     return question, numbers
 
@@ -46,8 +48,7 @@ def _mention(name: tuple[str, ...], question: str) -> str:
     return found[0] if is_whole or found["name"][0].isupper() else ""
 
 
-@lru_cache(maxsize=256)
-def _own_name(text: str) -> tuple[str, ...]:
+def own_name(text: str) -> tuple[str, ...]:
     """The commonest name with a legal form, in full, if the text says "we" far more often."""
     before = (text[max(form.start() - 60, 0) : form.start()] for form in _LEGAL_FORM.finditer(text))
     names = Counter(

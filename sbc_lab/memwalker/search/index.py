@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from sbc_lab.memwalker.search.author import own_name
 from sbc_lab.memwalker.search.layout import Layout, Place
 from sbc_lab.memwalker.search.meaning import Meaning, TextEncoder
 from sbc_lab.memwalker.search.query import Query
@@ -41,6 +42,11 @@ class Index:
         for passage in range(self.size):
             found.setdefault(_terms_of(self.layout.subject_of(passage)), []).append(passage)
         return found
+
+    @cached_property
+    def authors(self) -> list[tuple[str, ...]]:
+        """For each document, the words of the name of the company whose own report it is."""
+        return [own_name(document.text) for document in self.layout.documents]
 
     def meaning(self, encoder: TextEncoder) -> Meaning:
         """The text's vectors, which are kept for the encoder that was last used."""

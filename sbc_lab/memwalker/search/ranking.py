@@ -60,9 +60,10 @@ class Ranking:
         in_view = np.isin(index.document_of, index.document_of[self._allowed])
         self.asked = Asked(index, query, encoder, in_view)
         self.method = "meaning" if self.asked.meaning else "words"
-        self.shortlist = self.asked.shortlist(self._allowed, fill=self.reranks)
         if earlier:
             self.shortlist = earlier.shortlist(self.asked, self._allowed)
+        else:
+            self.shortlist = self.asked.shortlist(self._allowed, fill=self.reranks)
         self.links_from = cache(lambda passage: links_from(self.asked, passage))
         self.sources: dict[Passage, Passage] = {}  # for a lead that a link led to, where from
 

@@ -101,5 +101,4 @@ def _result(trail: Trail, outcome: Outcome, finding: Finding | None, search: str
         filtered=trail.filtered,
         remark=trail.remark,
         search=search,
-        understood=trail.query.text,
     )
